@@ -1,0 +1,1 @@
+"""Tokenizers: how each kind is trained, stored and applied."""

@@ -1,0 +1,93 @@
+"""A vocabulary put to work: text to tokens, and ids to text."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from zhtok.arms.kinds import kind_module
+from zhtok.arms.vocabulary import UNKNOWN, Vocabulary
+from zhtok.texts import CODE_POINTS, Array, Texts, Tokens, batches, bounds_of
+
+Cut = Callable[[Texts, Array], Tokens]
+
+BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
+NO_WORD_ENDS = np.empty(0, np.uint8)
+_BATCH = 1 << 16  # characters whose scratch space stays in the CPU's cache
+
+
+def symbol_table(tokens: Sequence[str], unknown: int = UNKNOWN) -> Array:
+    """By code point, the id of the token that is just that character."""
+    table = np.full(CODE_POINTS, unknown, np.uint32)
+    singles = {ord(token): id for id, token in enumerate(tokens) if len(token) == 1}
+    table[list(singles)] = list(singles.values())
+    return table
+
+
+class Encoder:
+    """`cut` takes texts and their word ends, which are empty unless the arm has a `segment`."""
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        cut: Cut,
+        segment: Callable[[Texts], Array] | None = None,
+        shortcut: Callable[[str], list[int]] | None = None,
+    ) -> None:
+        self.vocabulary, self._cut, self._segment = vocabulary, cut, segment
+        # A kind may have a quicker way into the same kernel for one string.
+        self.ids_of_string = shortcut or (lambda text: self.tokens(Texts.of([text])).ids.tolist())
+
+    def _word_ends(self, texts: Texts) -> Array:
+        return self._segment(texts) if self._segment else NO_WORD_ENDS
+
+    def tokens(self, texts: Texts) -> Tokens:
+        return self._cut(texts, self._word_ends(texts))
+
+    def ids(self, texts: Texts, word_ends: Array | None = None) -> tuple[Array, Array]:
+        """All ids, and their bounds by document. Word ends that are known save segmenting."""
+        ids, lengths = [np.empty(0, np.uint32)], [np.empty(0, np.int64)]
+        for first, last in batches(texts.bounds, _BATCH):
+            part = texts.between(first, last)
+            if word_ends is None:
+                tokens = self.tokens(part)
+            else:
+                tokens = self._cut(part, word_ends[texts.bounds[first] : texts.bounds[last]])
+            ids.append(tokens.ids.copy())  # lets go of the kernel's larger array
+            lengths.append(tokens.lengths)
+        return np.concatenate(ids), bounds_of(np.concatenate(lengths))
+
+    @property
+    def stand_ins(self) -> list[int]:
+        """The ids that do not say which text they stand for."""
+        return [*self.vocabulary.controls.values(), *self.vocabulary.model.get("class_ids", ())]
+
+    @cached_property
+    def spellings(self) -> list[bytes]:
+        """By id, the UTF-8 that a token decodes to."""
+        spellings = [token.encode() for token in self.vocabulary.tokens]
+        if first := self.vocabulary.model.get("first_byte_id"):
+            spellings[first : first + 256] = [bytes([byte]) for byte in range(256)]
+        return spellings
+
+    def decode(self, ids: list[int]) -> str:
+        return b"".join(map(self.spellings.__getitem__, ids)).decode(errors="replace")
+
+
+def encoder_for(vocabulary: Vocabulary) -> Encoder:
+    encoder: Encoder = kind_module(vocabulary.kind).encoder(vocabulary)
+    return encoder
+
+
+def unknown_as_bytes(tokens: Tokens, texts: Texts, first_byte_id: int) -> Tokens:
+    """Spell each unknown character in UTF-8 bytes, which all cover that character."""
+    is_unknown = tokens.ids == UNKNOWN
+    if not is_unknown.any():
+        return tokens
+    chars = texts.chars[tokens.starts[is_unknown]]
+    times = np.ones(len(is_unknown), np.int64)
+    times[is_unknown] = 1 + np.searchsorted([0x80, 0x800, 0x10000], chars, "right")
+    spelled = tokens.repeat(times)
+    utf8 = "".join(map(chr, chars.tolist())).encode(errors="surrogatepass")
+    spelled.ids[spelled.ids == UNKNOWN] = np.frombuffer(utf8, np.uint8) + np.uint32(first_byte_id)
+    return spelled

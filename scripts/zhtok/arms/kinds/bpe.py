@@ -1,0 +1,134 @@
+"""Byte-pair encoding over characters. Digits and whitespace are never merged."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+from zhtok.arms import tokenizer_json
+from zhtok.arms.options import JiebaOptions, Size
+from zhtok.arms.vocabulary import CONTROL_TOKENS, Vocabulary
+from zhtok.config import Count, Within
+from zhtok.user_dict import UserWords
+
+if TYPE_CHECKING:
+    from zhtok.arms.encoder import Encoder
+    from zhtok.arms.training import TrainingCorpus
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(JiebaOptions):
+    size: Size
+    min_count: Count = 3
+    min_pair_count: Count = 2
+    byte_fallback: bool = False
+    max_token_length: Count | None = None
+    split_punctuation: bool = False
+    within_words: bool = False
+    drop_whitespace: bool = False
+    keep_rare_characters: bool = False
+    sample_chars: Annotated[int, Within(ge=1, le=1_000_000_000)] = 500_000_000
+
+    def __post_init__(self) -> None:
+        if self.user_dict and not self.within_words:
+            raise ValueError("user_dict has an effect only with `within_words: true`")
+
+    def user_words(self) -> UserWords | None:
+        return super().user_words() if self.within_words else None
+
+
+def _first_tokens(options: Options, corpus: "TrainingCorpus") -> list[str]:
+    """Reserved ids, then the alphabet by code point."""
+    from zhtok.arms.encoder import BYTE_TOKENS
+    from zhtok.characters import WHITESPACE
+
+    reserved = CONTROL_TOKENS + BYTE_TOKENS * options.byte_fallback
+    alphabet = set(corpus.alphabet(options.min_count))
+    if options.keep_rare_characters:
+        alphabet |= set(corpus.alphabet(1)) - set(WHITESPACE * options.drop_whitespace)
+    return reserved + sorted(alphabet)
+
+
+def learn_merges(options: Options, corpus: "TrainingCorpus") -> list[tuple[int, int]]:
+    """A smaller size's merges are the first of a larger one's, so sizes share this step."""
+    import numpy as np
+
+    from zhtok import characters
+    from zhtok.arms.encoder import NO_WORD_ENDS, symbol_table
+    from zhtok.corpus.pieces import load_word_ends
+    from zhtok.kernels import bpe_train
+
+    def can_merge(char: str) -> bool:
+        is_split = options.split_punctuation and characters.is_punctuation(char)
+        return not (is_split or char in characters.WHITESPACE or characters.is_digit(char))
+
+    tokens = _first_tokens(options, corpus)
+    mergeable = [token if len(token) == 1 and can_merge(token) else "" for token in tokens]
+    symbol_of = symbol_table(mergeable, unknown=bpe_train.BARRIER)
+    room = 2 * min(corpus.characters, options.sample_chars) + 1  # only what is filled takes memory
+    cells = np.zeros(room, np.uint16 if max(options.size, len(tokens)) <= 1 << 16 else np.uint32)
+    filled = 1
+    for draw in corpus.sample(options.sample_chars):
+        texts, ends = draw.texts, NO_WORD_ENDS
+        if options.within_words:
+            ends = draw.of_characters(load_word_ends(corpus.segments, draw.piece, "train"))
+        filled = bpe_train.append_cells(cells, filled, texts.chars, texts.bounds, symbol_of, ends)
+    banned = [[int(symbol_of[ord(char)]) for char in name] for name in CONTROL_TOKENS]
+    with corpus.job.progress(options.size - len(tokens), " merges") as bar:
+        return bpe_train.learn_merges(
+            cells[:filled], len(tokens), options.size, options.min_pair_count,
+            options.max_token_length, [ids for ids in banned if all(ids)], bar.update,
+        )  # fmt: skip
+
+
+def train(options: Options, corpus: "TrainingCorpus") -> Vocabulary:
+    tokens = _first_tokens(options, corpus)
+    if not options.keep_rare_characters:
+        reserved = sum(len(token) > 1 for token in tokens)
+        corpus.require_room(options.size, reserved, options.min_count)
+    merges = corpus.merges[: max(options.size - len(tokens), 0)]
+    for left, right in merges:
+        tokens.append(tokens[left] + tokens[right])
+    model: dict[str, Any] = {"merges": merges, "drop_whitespace": options.drop_whitespace}
+    if options.byte_fallback:
+        model["first_byte_id"] = len(CONTROL_TOKENS)
+    about: dict[str, Any] = {"sampled_characters": min(corpus.characters, options.sample_chars)}
+    if len(tokens) < options.size:
+        about["why_smaller"] = f"no further pair is seen {options.min_pair_count} times or more"
+    return Vocabulary("bpe", tokens, model, about=about)
+
+
+def huggingface(vocabulary: Vocabulary) -> tokenizer_json.Json | None:
+    if vocabulary.user_words is not None:
+        return None
+    # Digits and whitespace need no splitting off, since no merge has one.
+    has_bytes = "first_byte_id" in vocabulary.model
+    return tokenizer_json.document(
+        tokenizer_json.bpe_model(vocabulary.tokens, vocabulary.model["merges"], has_bytes),
+        vocabulary.normalize,
+        pre_tokenizer={"type": "WhitespaceSplit"} if vocabulary.model["drop_whitespace"] else None,
+        decoders=[{"type": "ByteFallback"}] * has_bytes,
+    )
+
+
+def encoder(vocabulary: Vocabulary) -> "Encoder":
+    import numpy as np
+
+    from zhtok.arms.encoder import Encoder, symbol_table, unknown_as_bytes
+    from zhtok.characters import WHITESPACE
+    from zhtok.kernels import bpe_encode
+    from zhtok.texts import Array, Texts, Tokens, code_points
+
+    model, user_words = vocabulary.model, vocabulary.user_words
+    tables = symbol_table(vocabulary.tokens), *bpe_encode.merge_table(model["merges"], len(vocabulary.tokens))
+    first_byte_id, whitespace = model.get("first_byte_id"), code_points(WHITESPACE)
+
+    def cut(texts: Texts, word_ends: Array) -> Tokens:
+        tokens = Tokens.tiling(*bpe_encode.encode(texts.chars, texts.bounds, word_ends, *tables))
+        if model["drop_whitespace"]:
+            tokens = tokens.repeat(~np.isin(texts.chars[tokens.starts], whitespace, kind="table"))
+        return unknown_as_bytes(tokens, texts, first_byte_id) if first_byte_id else tokens
+
+    if user_words is not None:
+        from zhtok.segmenter import shared_segmenter
+
+        return Encoder(vocabulary, cut, lambda texts: shared_segmenter(user_words).word_ends(texts))
+    return Encoder(vocabulary, cut)

@@ -1,0 +1,63 @@
+"""The most frequent jieba words. Any other word is unknown, or with `fallback` is spelled."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from zhtok.arms.options import JiebaOptions, Size
+from zhtok.arms.vocabulary import CONTROL_TOKENS, UNKNOWN, Vocabulary
+from zhtok.config import Count
+
+if TYPE_CHECKING:
+    from zhtok.arms.encoder import Encoder
+    from zhtok.arms.training import TrainingCorpus
+    from zhtok.texts import Array
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(JiebaOptions):
+    size: Size  # words, without the control tokens and the alphabet
+    fallback: bool = False
+    min_count: Count = 3  # of the alphabet
+    single_digits: bool = False
+
+
+def _marks(chars: str) -> "Array | None":
+    from zhtok.arms.encoder import symbol_table
+
+    return symbol_table(["", *chars], unknown=0) > 0 if chars else None
+
+
+def train(options: Options, corpus: "TrainingCorpus") -> Vocabulary:
+    from zhtok.arms.word_counts import most_frequent_words
+    from zhtok.characters import all_in_category
+
+    alphabet = corpus.alphabet(options.min_count)
+    alone = all_in_category("N") if options.single_digits else ""
+    words = most_frequent_words(corpus, options.size, _marks(alone))
+    tokens = list(dict.fromkeys(CONTROL_TOKENS + words + alphabet * options.fallback))
+    about: dict[str, Any] = {}
+    if len(words) < options.size:
+        about["why_smaller"] = f"the training text has only {len(words):,} distinct words"
+    return Vocabulary("word", tokens, {"fallback": options.fallback, "alone": alone}, about=about)
+
+
+def encoder(vocabulary: Vocabulary) -> "Encoder":
+    import numpy as np
+
+    from zhtok.arms.encoder import Encoder, symbol_table
+    from zhtok.kernels import words
+    from zhtok.segmenter import shared_segmenter
+    from zhtok.texts import Texts, Tokens, isolate
+
+    known = Texts.of(vocabulary.tokens)
+    _, _, table = words.count_words(known, np.ones(len(known), np.int64))
+    spelling = symbol_table(vocabulary.tokens) if vocabulary.model["fallback"] else np.empty(0, np.uint32)
+    tables = table, known.chars, known.bounds, UNKNOWN, spelling
+    is_alone, user_words = _marks(vocabulary.model["alone"]), vocabulary.user_words
+
+    def cut(texts: Texts, word_ends: "Array") -> Tokens:
+        if is_alone is not None:
+            word_ends = isolate(word_ends, texts.chars, is_alone)
+        return Tokens.tiling(*words.look_up(texts.chars, texts.bounds, word_ends, *tables))
+
+    return Encoder(vocabulary, cut, lambda texts: shared_segmenter(user_words).word_ends(texts))

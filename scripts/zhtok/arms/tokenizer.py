@@ -1,0 +1,136 @@
+"""The interface that users get for every kind of arm."""
+
+import os
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from zhtok.arms.encoder import encoder_for
+from zhtok.arms.vocabulary import Vocabulary
+from zhtok.characters import normalized
+from zhtok.errors import InputError
+from zhtok.texts import Array, Texts, batches, bounds_of, code_points, positions_in
+
+_CHARACTERS_A_TASK = 1 << 18
+
+
+class Padded(NamedTuple):
+    input_ids: Array
+    attention_mask: Array
+
+
+class Tokenizer:
+    """Text never becomes a control id. An id that the vocabulary lacks, such as `cls_id`, is None."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._encoder = encoder_for(vocabulary)
+        self._ids_of_string, self._form = self._encoder.ids_of_string, vocabulary.normalize
+        self.kind, self.size, self.digest = vocabulary.kind, len(vocabulary.tokens), vocabulary.digest
+        roles = ("pad", "unk", "cls", "sep", "mask")
+        self.pad_id, self.unk_id, self.cls_id, self.sep_id, self.mask_id = map(
+            vocabulary.controls.get, roles
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tokenizer, (self._vocabulary,)
+
+    def __repr__(self) -> str:
+        return f"<zhtok.Tokenizer {self.kind}, {self.size} entries, {self.digest[:12]}>"
+
+    def _frame(self) -> tuple[int, int]:
+        if self.cls_id is None or self.sep_id is None:
+            raise InputError("This vocabulary has no [CLS] and [SEP] to add.")
+        return self.cls_id, self.sep_id
+
+    def encode(self, text: str, add_special: bool = False) -> list[int]:
+        """With `add_special`, between `[CLS]` and `[SEP]`."""
+        ids = self._ids_of_string(normalized([text], self._form)[0] if self._form else text)
+        if add_special:
+            first, last = self._frame()
+            return [first, *ids, last]
+        return ids
+
+    def _in_parts(self, texts: Iterable[str]) -> Iterable[tuple[Array, Array]]:
+        """Ids and bounds for consecutive parts of `texts`, made on all cores."""
+        if isinstance(texts, str):
+            raise TypeError("Expected a list of strings, not one string.")
+        strings = normalized(list(texts), self._form)
+        bounds = bounds_of(np.fromiter(map(len, strings), np.int64, len(strings)))
+
+        def encode(part: tuple[int, int]) -> tuple[Array, Array]:
+            first, last = part
+            chars = code_points("".join(strings[first:last]))
+            return self._encoder.ids(Texts(chars, bounds[first : last + 1] - bounds[first]))
+
+        parts = list(batches(bounds, _CHARACTERS_A_TASK))
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        if len(parts) < 2 or cores == 1:
+            yield from map(encode, parts)
+            return
+        yield encode(parts[0])  # tables that load on first use are then there for every thread
+        with ThreadPoolExecutor(cores) as pool:
+            yield from pool.map(encode, parts[1:])
+
+    def encode_batch(self, texts: Iterable[str], add_special: bool = False) -> list[list[int]]:
+        rows = []
+        for ids, bounds in self._in_parts(texts):
+            flat = self._python_ints.take(ids).tolist()
+            rows += [flat[start:end] for start, end in pairwise(bounds.tolist())]
+        if add_special:
+            first, last = self._frame()
+            return [[first, *row, last] for row in rows]
+        return rows
+
+    @cached_property
+    def _python_ints(self) -> Array:
+        """Sharing these is quicker than making an object a token."""
+        return np.arange(self.size).astype(object)
+
+    def encode_flat(self, texts: Iterable[str]) -> tuple[Array, Array]:
+        """All ids in one array, and bounds: text `i` is `ids[bounds[i]:bounds[i + 1]]`."""
+        parts = [(np.empty(0, np.uint32), np.zeros(1, np.int64)), *self._in_parts(texts)]
+        lengths = np.concatenate([np.diff(bounds) for _, bounds in parts])
+        return np.concatenate([ids for ids, _ in parts]), bounds_of(lengths)
+
+    def encode_padded(
+        self, texts: Iterable[str], length: int | None = None, add_special: bool = False
+    ) -> Padded:
+        """A row a text, cut or padded to `length`, which by default is the longest row's."""
+        ids, bounds = self.encode_flat(texts)
+        frame = 2 * add_special
+        width = int(np.diff(bounds).max(initial=0)) + frame if length is None else length
+        if width < frame:
+            raise InputError(f"length must be at least {frame}.")
+        kept, rows = np.minimum(np.diff(bounds), width - frame), np.arange(len(bounds) - 1)
+        filler = self.pad_id if self.pad_id is not None else self.sep_id or 0
+        padded = np.full((len(rows), width), filler, np.int64)
+        targets = positions_in(rows * width + add_special, kept)
+        padded.ravel()[targets] = ids[positions_in(bounds[:-1], kept)]
+        if add_special:
+            padded[:, 0], padded[rows, kept + 1] = self._frame()
+        return Padded(padded, (np.arange(width) < (kept + frame)[:, None]).astype(np.int64))
+
+    def pieces(self, text: str) -> list[str]:
+        """The vocabulary's name for each token."""
+        return [self._vocabulary.tokens[id] for id in self.encode(text)]
+
+    def offsets(self, text: str) -> list[tuple[int, int]]:
+        """The start and end of each token, in the normalised text if the vocabulary normalises."""
+        tokens = self._encoder.tokens(Texts.of(normalized([text], self._form)))
+        return list(zip(tokens.starts.tolist(), tokens.ends.tolist(), strict=True))
+
+    def decode(self, ids: Sequence[int] | Array, keep_special: bool = False) -> str:
+        """The text, without `[PAD]`, `[CLS]` and `[SEP]` unless `keep_special` is set."""
+        listed: list[int] = ids.tolist() if hasattr(ids, "tolist") else list(ids)
+        if listed and not 0 <= min(listed) <= max(listed) < self.size:
+            wrong = next(id for id in listed if not 0 <= id < self.size)
+            raise InputError(f"Id {wrong} is not in this vocabulary of {self.size} entries.")
+        hidden = set() if keep_special else {self.pad_id, self.cls_id, self.sep_id}
+        if not hidden.isdisjoint(listed):
+            listed = [id for id in listed if id not in hidden]
+        return self._encoder.decode(listed)

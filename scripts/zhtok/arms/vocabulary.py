@@ -1,0 +1,94 @@
+"""A vocabulary and its folder, which holds all that is needed to encode with it."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypedDict
+
+from zhtok.user_dict import UserWords
+from zhtok.errors import InputError
+from zhtok.files import json_bytes, read_json
+
+FORMAT_VERSION = 1
+CONTROL_TOKENS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+CONTROL_IDS = {"pad": 0, "unk": 1, "cls": 2, "sep": 3, "mask": 4}
+UNKNOWN = CONTROL_IDS["unk"]
+FILE_NAMES = ("vocab.json", "model.json", "tokenizer.json", "tokenizer_config.json", "arm.json")
+
+
+def user_words_in(model: dict[str, Any]) -> UserWords | None:
+    words = model.get("user_words")
+    return None if words is None else tuple((word, frequency) for word, frequency in words)
+
+
+class BuiltArm(TypedDict):
+    """What later jobs are told of an arm's folder."""
+
+    name: str
+    digest: str
+    size: int
+    controls: dict[str, int]
+
+
+@dataclass
+class Vocabulary:
+    kind: str
+    tokens: list[str]  # by id
+    model: dict[str, Any] = field(default_factory=dict)  # what else the kind needs to encode
+    controls: dict[str, int] = field(default_factory=CONTROL_IDS.copy)  # role -> id
+    normalize: str | None = None
+    tokenizer_json: dict[str, Any] | None = None  # Hugging Face's format, if it can say the same
+    about: dict[str, Any] = field(default_factory=dict)  # how it was made; no effect on ids
+
+    @property
+    def digest(self) -> str:
+        """Of all that decides ids. Part of the format: shards and archives are filed under it."""
+        content = [self.kind, self.tokens, self.model, self.controls, self.normalize]
+        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+    @property
+    def user_words(self) -> UserWords | None:
+        return user_words_in(self.model)
+
+    def files(self) -> dict[str, bytes]:
+        """The folder's files, in the order to write them."""
+        files = {
+            "vocab.json": json_bytes({token: id for id, token in enumerate(self.tokens)}, 0),
+            "model.json": json_bytes(self.model, None),
+        }
+        if self.tokenizer_json:
+            files["tokenizer.json"] = json_bytes(self.tokenizer_json, None)
+            files["tokenizer_config.json"] = json_bytes(self._transformers_config())
+        header = {"format": FORMAT_VERSION, "digest": self.digest, "kind": self.kind}
+        header |= {"size": len(self.tokens), "controls": self.controls, "normalize": self.normalize}
+        return files | {"arm.json": json_bytes(header | {"about": self.about})}
+
+    def _transformers_config(self) -> dict[str, Any]:
+        return {
+            "tokenizer_class": "PreTrainedTokenizerFast",
+            "split_special_tokens": True,  # the text "[MASK]" stays text
+            "clean_up_tokenization_spaces": False,
+            **{f"{role}_token": self.tokens[id] for role, id in self.controls.items()},
+        }
+
+
+def read_vocabulary(folder: Path) -> Vocabulary:
+    try:
+        header = read_json(folder / "arm.json")
+        if header["format"] > FORMAT_VERSION:
+            raise InputError(f"{folder} has format {header['format']}. Upgrade zhtok to read it.")
+        ids = read_json(folder / "vocab.json")
+        vocabulary = Vocabulary(
+            kind=header["kind"],
+            tokens=sorted(ids, key=ids.get),
+            model=read_json(folder / "model.json"),
+            controls=header["controls"],
+            normalize=header["normalize"],
+            about=header["about"],
+        )
+    except (OSError, KeyError, json.JSONDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{folder} is not a whole vocabulary folder ({error}).") from error
+    if vocabulary.digest != header["digest"]:
+        raise InputError(f"{folder} was changed after it was written. Restore it from a copy.")
+    return vocabulary

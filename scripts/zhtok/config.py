@@ -1,0 +1,174 @@
+"""The config, as plain dataclasses. `zhtok.workflow.validate` fills them through Pydantic.
+
+Jobs and the planner import this module, so it needs nothing outside the standard library.
+"""
+
+import codecs
+from dataclasses import dataclass, field
+from typing import Annotated, Any, ClassVar, Literal
+
+MIB = 1 << 20
+OVERALL = "all"  # in metrics, the source that stands for the whole corpus
+SPLITS = ("train", "heldout")
+
+
+class Within:
+    """Limits for Pydantic (`ge`, `lt`, `pattern`, ...), stated without importing it."""
+
+    def __init__(self, **limits: object) -> None:
+        self.limits = limits
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        return handler(source) | self.limits
+
+
+Count = Annotated[int, Within(ge=1)]
+FolderName = Annotated[str, Within(pattern=r"^\w[\w.-]{0,63}$")]
+Int64 = Annotated[int, Within(ge=-(2**63), lt=2**63)]
+Format = Literal["text", "jsonl", "csv", "tsv", "parquet", "conllu"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    __pydantic_config__: ClassVar[dict[str, Any]] = {"extra": "forbid"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source(Section):
+    # Reruns go by the repr of a job's arguments, and moving a corpus changes nothing in it.
+    path: str = field(repr=False)
+    name: str = ""
+    format: Format | None = None
+    encoding: str = "utf-8"
+    text_field: str = "text"
+    document: Literal["line", "file"] = "line"
+    columns: tuple[str, ...] = ()
+    quoting: bool = True
+    skip_bad: bool = False
+    eval_only: bool = False
+
+    def __post_init__(self) -> None:
+        try:
+            codecs.lookup(self.encoding)
+        except LookupError:
+            hint = "common ones are utf-8, gb18030, big5 and utf-16"
+            raise ValueError(f"unknown encoding {self.encoding!r}; {hint}") from None
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return (self.text_field,)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelledSource(Source):
+    label_field: str = "label"
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return (self.text_field, self.label_field)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation(Section):
+    train_chars: Annotated[int, Within(ge=1, le=500_000_000)] = 10_000_000
+    heldout_chars: Annotated[int, Within(ge=1, le=100_000_000)] = 5_000_000
+    embedding_width: Count = 1024
+    resamples: Annotated[int, Within(ge=100)] = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Export(Section):
+    format: Literal["megatron", "parquet", "tfrecord"]
+    arms: tuple[str, ...] = ()
+    end_with_sep: bool = False
+    window: Annotated[int, Within(ge=3)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.window and self.end_with_sep:
+            raise ValueError("each window already ends with [SEP]; leave out end_with_sep")
+
+    @property
+    def name(self) -> str:
+        suffix = f"-window{self.window}" if self.window else "-sep" * self.end_with_sep
+        return self.format + suffix
+
+
+@dataclass(frozen=True, kw_only=True)
+class SingleField(Section):
+    field: str
+    default: Int64
+
+
+@dataclass(frozen=True, kw_only=True)
+class SingleFields(Section):
+    ids: str
+    fields: tuple[SingleField, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class UnweightedField(SingleField):
+    ids: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeightedField(UnweightedField):
+    weights: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Records(Section):
+    input: tuple[Source, ...] = field(default=(), repr=False)
+    labels: tuple[str, ...]
+    single: SingleFields | None = None
+    weighted: tuple[WeightedField, ...] = ()
+    unweighted: tuple[UnweightedField, ...] = ()
+
+    def __post_init__(self) -> None:
+        outputs = [*self.labels, *([self.single.ids] if self.single else [])]
+        outputs += [entry.ids for entry in (*self.weighted, *self.unweighted)]
+        outputs += [entry.weights for entry in self.weighted]
+        for what, names in (("output", outputs), ("field", [each.field for each in self.fields])):
+            if repeated := [name for name in names if names.count(name) > 1]:
+                raise ValueError(f"the {what} {repeated[0]!r} is named twice")
+
+    @property
+    def fields(self) -> tuple[SingleField, ...]:
+        return (*(self.single.fields if self.single else ()), *self.weighted, *self.unweighted)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LanguageModel(Section):
+    budget: Literal["text", "compute"] = "text"
+    train_chars: Count = 1_500_000
+    seeds: Annotated[tuple[Annotated[int, Within(ge=0)], ...], Within(min_length=1)] = (1, 2)
+    layers: Count = 2
+    width: Count = 64
+    heads: Count = 2
+    context: Annotated[int, Within(ge=2)] = 128
+    batch: Count = 8
+    learning_rate: Annotated[float, Within(gt=0)] = 0.006
+    device: Literal["cpu", "cuda"] = "cpu"
+
+    def __post_init__(self) -> None:
+        if self.width % self.heads:
+            raise ValueError(f"width {self.width} is no multiple of heads {self.heads}")
+        if len(set(self.seeds)) < len(self.seeds):
+            raise ValueError("a seed is listed twice")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config(Section):
+    corpus: tuple[Source, ...] | None = None  # None: the demo
+    heldout: Annotated[float, Within(ge=0, lt=1)] = 0.02
+    normalize: Literal["NFC", "NFKC", "NFD", "NFKD"] | None = None
+    deduplicate: bool = False
+    arms: tuple[dict[str, Any], ...] | None = None  # each kind has a model of its own
+    vocab_from: str | None = None
+    gold: tuple[Source, ...] = ()
+    labelled: tuple[LabelledSource, ...] = ()
+    evaluation: Evaluation = Evaluation()
+    exports: tuple[Export, ...] = ()
+    records: Records | None = None
+    lm: LanguageModel = LanguageModel()
+    piece_bytes: Annotated[int, Within(ge=1, le=256 * MIB)] = 16 * MIB
+    job_bytes: Count = 512 * MIB

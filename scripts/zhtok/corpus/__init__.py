@@ -1,0 +1,1 @@
+"""From files as people have them to pieces of documents, split into train and held-out."""

@@ -1,0 +1,155 @@
+"""Which files a source names, and how they are grouped into shards and jobs."""
+
+import glob
+import os
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import takewhile
+from pathlib import Path
+
+from zhtok import layout
+from zhtok.config import MIB, Format, Source
+from zhtok.errors import InputError
+from zhtok.files import digest_of
+
+COMPRESSED = (".gz", ".xz", ".bz2", ".zst")
+FORMATS: dict[str, Format] = {
+    ".txt": "text", ".text": "text", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl",
+    ".csv": "csv", ".tsv": "tsv", ".parquet": "parquet", ".conllu": "conllu",
+}  # fmt: skip
+OWN_FOLDERS = (layout.RESULTS, layout.WORK, layout.ARCHIVE)
+# A file has shards of its own, so that adding one leaves the others' untouched. Only where a
+# source has many small files do they share.
+SMALL_FILE, FILES_BEFORE_SHARING, MEAN_FILES_SHARING = MIB, 64, 512
+_BLANK = "\ufeff \t\r\n".encode()
+_LONGEST_STEM = 160  # bytes
+
+
+@dataclass(frozen=True)
+class InputFile:
+    path: Path = field(repr=False)
+    name: str  # relative to the source
+    format: Format
+    size: int
+    sha256: str = ""
+    mtime_ns: int | None = field(default=None, repr=False)  # None: a job is yet to make it
+
+    @property
+    def text_size(self) -> int:
+        """A guess at the size when unpacked, for sizing jobs."""
+        is_packed = self.format == "parquet" or self.name.lower().endswith(COMPRESSED)
+        return self.size * (3 if is_packed else 1)
+
+
+@dataclass(frozen=True)
+class FileGroup:
+    """Files that are read as one stream of pieces. Stems sort in corpus order."""
+
+    source: Source
+    stem: str
+    files: tuple[InputFile, ...]
+
+    @property
+    def text_size(self) -> int:
+        return sum(file.text_size for file in self.files)
+
+
+def root_of(pattern: str) -> Path:
+    """The folder that a source's file names are relative to."""
+    path = Path(pattern).expanduser()
+    if path.exists():
+        return path if path.is_dir() else path.parent
+    return Path(*takewhile(lambda part: not glob.has_magic(part), path.parts[:-1]))
+
+
+def _walk(path: Path, visited: set[object], passed_over: list[Path]) -> Iterator[Path]:
+    """Each file at or below `path` once, in path order, following links."""
+    stat = path.stat()
+    if (stat.st_dev, stat.st_ino) in visited or not (path.is_dir() or path.is_file()):
+        passed_over.append(path)
+        return
+    visited.add((stat.st_dev, stat.st_ino))
+    if path.is_file():
+        yield path
+        return
+    for name in sorted(os.listdir(path)):
+        if name.startswith((".", "~$")):  # hidden files, and Excel's locks
+            passed_over.append(path / name)
+        else:
+            yield from _walk(path / name, visited, passed_over)
+
+
+def _format_of(path: Path, formats: dict[str, Format]) -> Format | None:
+    name = Path(path.name.lower())
+    return formats.get((name.with_suffix("") if name.suffix in COMPRESSED else name).suffix)
+
+
+def find_files(source: Source, formats: dict[str, Format] = FORMATS) -> tuple[list[InputFile], list[str]]:
+    """The files to read, in order, and the names of those that are not read."""
+    given, root = Path(source.path).expanduser(), root_of(source.path)
+    matches = [given] if given.exists() else map(Path, glob.glob(str(given), recursive=True))
+    own = [folder.stat() for folder in OWN_FOLDERS if folder.exists()]
+    visited: set[object] = {(stat.st_dev, stat.st_ino) for stat in own}
+    files: list[InputFile] = []
+    passed_over: list[Path] = []
+
+    def name_of(path: Path) -> str:
+        return os.fsencode(path.relative_to(root)).decode(errors="backslashreplace")
+
+    for match in sorted(matches):
+        for path in _walk(match, visited, passed_over):
+            if form := source.format or _format_of(path, formats) or ("text" if path == given else None):
+                stat = path.stat()
+                files.append(InputFile(path, name_of(path), form, stat.st_size, "", stat.st_mtime_ns))
+            else:
+                passed_over.append(path)
+    own_paths = {folder.resolve() for folder in OWN_FOLDERS}
+    passed_over = [path for path in passed_over if path.resolve() not in own_paths]
+    unread = sorted({name_of(path) for path in passed_over} - {file.name for file in files})
+    if not files and unread:
+        raise InputError(
+            f"{source.path}: no file has a known ending ({', '.join(formats)}). It holds "
+            f"{', '.join(unread[:5])}. To read every file as text, add `format: text` to the source."
+        )
+    if not files:
+        raise InputError(f"{source.path}: no file matches. Paths start from {Path.cwd()}.")
+    if all(file.size < 4096 and not file.path.read_bytes().strip(_BLANK) for file in files):
+        raise InputError(f"{source.path}: the source is empty.")
+    return files, unread
+
+
+def _stem(number: int, name: str) -> str:
+    """A safe file name that sorts as the path does: `+` for `/`, and `,20` for a space."""
+    escaped = re.sub(r"[\x00-,]", lambda match: f",{ord(match[0]):02x}", name).replace("/", "+")
+    if len(escaped.encode()) > _LONGEST_STEM:
+        start = escaped.encode()[:_LONGEST_STEM].decode(errors="ignore")
+        escaped = f"{start}~{digest_of(name)[:12]}"
+    return f"{number:03d}-{escaped}"
+
+
+def group_files(number: int, source: Source, files: list[InputFile]) -> list[FileGroup]:
+    groups: list[list[InputFile]] = []
+    is_open = False
+    for index, file in enumerate(files):
+        shares = index >= FILES_BEFORE_SHARING and file.size < SMALL_FILE
+        if not (shares and is_open):
+            groups.append([])
+        groups[-1].append(file)
+        # Names decide where a group ends, so a new file changes only the group that it joins.
+        is_open = shares and zlib.crc32(file.name.encode()) % MEAN_FILES_SHARING != 0
+    return [FileGroup(source, _stem(number, group[0].name), tuple(group)) for group in groups]
+
+
+def batch_groups(groups: list[FileGroup], job_bytes: int) -> list[list[FileGroup]]:
+    """A job's worth of groups at a time."""
+    batches: list[list[FileGroup]] = []
+    size = 0
+    for group in groups:
+        if not batches or size + group.text_size > job_bytes:
+            batches.append([])
+            size = 0
+        batches[-1].append(group)
+        size += group.text_size
+    return batches

@@ -1,0 +1,319 @@
+"""BPE training, with the merges of `tokenizers`: most frequent pair first, ties to smaller ids.
+
+The text is one array with a cell a character. A token's id stands in its first and last cell,
+so both neighbours of a pair are one read away. Each pair has a list of its positions, in
+ascending order, and gets all of them in the merge that creates it. Counts only fall after
+that, so a pair that starts below the last merge's count is never needed. Pairs under a floor
+are therefore left out, and the text is indexed again with a lower floor if it proves too high.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from zhtok.kernels.hashing import GOLDEN, ID_BITS, ID_MASK, find_slot, pair_key, table_size
+from zhtok.kernels.heap import pop, push
+from zhtok.kernels.jit import helper, kernel, prefetch
+from zhtok.texts import Array
+
+BARRIER = 0  # a cell that no merge may include
+LOOK_AHEAD = 24  # positions to prefetch
+MERGES_PER_CALL = 1000
+PAIR = np.dtype([(field, np.int64) for field in ("key", "count", "start", "end")])
+CURSORS = np.dtype([(field, np.int64) for field in ("pairs", "positions", "heap")])
+PAUSED, EXHAUSTED, FULL = range(3)
+
+
+class Vocabulary(NamedTuple):
+    """A row a token id."""
+
+    length: Array
+    parts: Array  # the pair key that made the token
+    fingerprint: Array  # a polynomial hash of the token's characters,
+    shift: Array  # and the factor that makes room for them after another token's
+
+
+class Index(NamedTuple):
+    """Every pair seen at least `floor` times."""
+
+    floor: int
+    used: Array  # one CURSORS record
+    pairs: Array  # PAIR records; start and end refer to `positions`
+    positions: Array
+    keys: Array  # a hash table,
+    rows: Array  # whose values are rows of `pairs`
+    heap: Array  # (-count, key); a count may be out of date
+
+
+class Tally(NamedTuple):
+    """Scratch space to group positions by a neighbouring token."""
+
+    count: Array  # by token id
+    cursor: Array  # by token id
+    seen: Array  # the ids whose count is not zero
+
+
+@helper
+def _count_neighbours(neighbours: Array, occurrences: int, tally: Tally) -> int:
+    distinct = 0
+    for occurrence in range(occurrences):
+        neighbour = neighbours[occurrence]
+        tally.seen[distinct] = neighbour
+        distinct += tally.count[neighbour] == 0
+        tally.count[neighbour] += 1
+    return distinct
+
+
+@helper
+def _scatter(
+    positions: Array, sources: Array, neighbours: Array, occurrences: int, cursor: Array
+) -> None:
+    """Append each source position to its neighbour's list. Cursor 0 is a bin that never fills."""
+    for occurrence in range(occurrences):
+        neighbour = neighbours[occurrence]
+        target = cursor[neighbour]
+        positions[target] = sources[occurrence]
+        cursor[neighbour] = target + (target > 0)
+
+
+@kernel
+def _positions_by_token(cells: Array, length: Array, positions: Array) -> Array:
+    """Sort the start of every pair by its left token. Returns each token's end in `positions`."""
+    cursor = np.zeros(len(length) + 1, np.int64)
+    for writing in range(2):
+        following = 0
+        for position in range(len(cells) - 1):
+            if position < following:
+                continue
+            token = cells[position]
+            following = position + length[token]
+            if token != BARRIER and cells[following] != BARRIER:
+                if writing:
+                    positions[cursor[token]] = position
+                cursor[token] += 1
+        if not writing:
+            start = 1
+            for token in range(len(cursor)):
+                start, cursor[token] = start + cursor[token], start
+    return cursor
+
+
+@kernel
+def _split_by_right_token(
+    cells: Array, length: Array, positions: Array, ends: Array, floor: int, tally: Tally,
+    sources: Array, neighbours: Array, pairs: Array,
+) -> int:  # fmt: skip
+    """Turn each token's positions into lists for its frequent pairs. Returns how many there are."""
+    found, start, free = 0, 1, 1
+    for left in range(len(length)):
+        occurrences = ends[left] - start
+        for occurrence in range(occurrences):
+            ahead = min(start + occurrence + LOOK_AHEAD, len(positions) - 1)
+            prefetch(cells, positions[ahead])
+            sources[occurrence] = positions[start + occurrence]
+            neighbours[occurrence] = cells[sources[occurrence] + length[left]]
+        for rank in range(_count_neighbours(neighbours, occurrences, tally)):
+            right = tally.seen[rank]
+            count, tally.count[right], tally.cursor[right] = tally.count[right], 0, 0
+            if count >= floor:
+                pair = pairs[found]
+                pair.key, pair.count = pair_key(left, right), count
+                pair.start, pair.end = free, free + count
+                tally.cursor[right] = free
+                free += count
+                found += 1
+        _scatter(positions, sources, neighbours, occurrences, tally.cursor)
+        start = ends[left]
+    return found
+
+
+@helper
+def _register(index: Index, row: int) -> None:
+    pair, used = index.pairs[row], index.used[0]
+    slot = find_slot(index.keys, pair.key)
+    index.keys[slot], index.rows[slot] = pair.key, row
+    used.heap = push(index.heap, used.heap, -pair.count, pair.key)
+    used.pairs, used.positions = row + 1, pair.end
+
+
+@helper
+def _replace(
+    cells: Array, length: Array, positions: Array, pair: Array, token: int, sources: Array,
+    before: Array, after: Array,
+) -> int:  # fmt: skip
+    """Write `token` over each occurrence of the pair, and note its place and neighbours."""
+    left, right = pair.key >> ID_BITS, pair.key & ID_MASK
+    left_length, width = length[left], length[token]
+    merged = 0
+    for entry in range(pair.start, pair.end):
+        prefetch(cells, positions[min(entry + LOOK_AHEAD, pair.end - 1)])
+        position = positions[entry]
+        if cells[position] != left or cells[position + left_length] != right:
+            continue  # an earlier merge took one of the two
+        cells[position] = cells[position + left_length] = cells[position + width - 1] = token
+        sources[merged] = position
+        before[merged], after[merged] = cells[position - 1], cells[position + width]
+        if before[merged] == token:  # the pair between two occurrences counts once
+            after[merged - 1] = BARRIER
+        merged += 1
+    return merged
+
+
+@helper
+def _update_pairs(
+    index: Index, key: int, token: int, is_before: bool, sources: Array, neighbours: Array,
+    merged: int, tally: Tally,
+) -> None:  # fmt: skip
+    """Move the counts of the pairs on one side of a merge to pairs with the new token."""
+    left, right = key >> ID_BITS, key & ID_MASK
+    used = index.used[0]
+    for rank in range(_count_neighbours(neighbours, merged, tally)):
+        neighbour = tally.seen[rank]
+        count, tally.count[neighbour], tally.cursor[neighbour] = tally.count[neighbour], 0, 0
+        if neighbour == BARRIER:
+            continue
+        if is_before:
+            old = pair_key(right if neighbour == token else neighbour, left)
+            new = pair_key(neighbour, token)
+        else:
+            old, new = pair_key(right, neighbour), pair_key(token, neighbour)
+        slot = find_slot(index.keys, old)
+        if index.keys[slot] == old:
+            index.pairs[index.rows[slot]].count -= count
+        if count >= index.floor:
+            pair = index.pairs[used.pairs]
+            pair.key, pair.count = new, count
+            pair.start, pair.end = used.positions, used.positions + count
+            tally.cursor[neighbour] = pair.start
+            _register(index, used.pairs)
+    _scatter(index.positions, sources, neighbours, merged, tally.cursor)
+
+
+@kernel
+def _merge_until(
+    cells: Array, vocabulary: Vocabulary, index: Index, unregistered: int, token: int, stop: int,
+    max_length: int, banned: Array, tally: Tally, sources: Array, before: Array, after: Array,
+) -> tuple[int, int]:  # fmt: skip
+    """Make the ids from `token` up to `stop`. Returns the next id, and why merging ended."""
+    length, parts, fingerprint, shift = vocabulary
+    used = index.used[0]
+    for row in range(unregistered):
+        _register(index, row)
+    while token < stop:
+        if used.heap == 0:
+            return token, EXHAUSTED
+        count, key = -index.heap[0, 0], index.heap[0, 1]
+        used.heap = pop(index.heap, used.heap)
+        pair = index.pairs[index.rows[find_slot(index.keys, key)]]
+        if pair.count != count:
+            if pair.count >= index.floor:
+                used.heap = push(index.heap, used.heap, -pair.count, key)
+            continue
+
+        left, right = key >> ID_BITS, key & ID_MASK
+        parts[token], length[token] = key, length[left] + length[right]
+        fingerprint[token] = fingerprint[left] * shift[right] + fingerprint[right]
+        shift[token] = shift[left] * shift[right]
+        allowed = length[token] <= max_length
+        for forbidden in banned:
+            allowed &= fingerprint[token] != forbidden
+        if not allowed:
+            continue
+        if used.positions + 2 * min(count, len(cells) // 2) > len(index.positions):
+            return token, FULL
+        if used.pairs + 2 * len(length) > len(index.pairs):
+            return token, FULL
+
+        merged = _replace(cells, length, index.positions, pair, token, sources, before, after)
+        for side in range(2):
+            if side == 1:  # a pair's position is that of its left token
+                for occurrence in range(merged):
+                    sources[occurrence] -= length[before[occurrence]]
+            neighbours = before if side == 1 else after
+            _update_pairs(index, key, token, side == 1, sources, neighbours, merged, tally)
+        token += 1
+    return token, PAUSED
+
+
+@kernel
+def append_cells(
+    cells: Array, filled: int, chars: Array, bounds: Array, symbol_of: Array, word_ends: Array
+) -> int:
+    """Add documents to `cells`, with a barrier after each, and after each word if ends are given."""
+    for document in range(len(bounds) - 1):
+        end = bounds[document + 1]
+        for position in range(bounds[document], end):
+            cells[filled] = symbol = symbol_of[chars[position]]
+            filled += 1
+            ends_here = position + 1 == end or (len(word_ends) > 0 and word_ends[position] != 0)
+            if ends_here and symbol != BARRIER:
+                cells[filled] = BARRIER
+                filled += 1
+    return filled
+
+
+def _fingerprint(symbols: list[int]) -> int:
+    return sum(symbol * GOLDEN**power for power, symbol in enumerate(symbols[::-1])) % 2**64
+
+
+def _new_index(floor: int, found: Array, positions: Array, room: int) -> Index:
+    pairs = np.empty(room, PAIR)
+    pairs[: len(found)] = found
+    slots = table_size(room // 2 + room // 8)
+    keys, rows = np.zeros(slots, np.int64), np.empty(slots, np.int32)
+    heap = np.empty((room, 2), np.int64)
+    return Index(floor, np.zeros(1, CURSORS), pairs, positions, keys, rows, heap)
+
+
+def learn_merges(
+    cells: Array,
+    first_id: int,
+    size: int,
+    min_count: int = 2,
+    max_length: int | None = None,
+    banned: list[list[int]] | None = None,
+    advance: Callable[[int], object] = lambda merges: None,
+) -> list[tuple[int, int]]:
+    """The pairs of ids that make the ids from `first_id` up to `size`, as far as the text allows.
+
+    `cells` holds ids below `first_id`, starts and ends with a barrier, and is overwritten.
+    No token gets the spelling of one in `banned`.
+    """
+    if size <= first_id:
+        return []
+    vocabulary = Vocabulary(
+        length=np.ones(size, np.int32),
+        parts=np.zeros(size, np.int64),
+        fingerprint=np.arange(size, dtype=np.uint64),
+        shift=np.full(size, GOLDEN, np.uint64),
+    )
+    fingerprints = np.array([_fingerprint(symbols) for symbols in banned or []], np.uint64)
+    tally = Tally(*np.zeros((3, size + 1), np.int64))
+    positions = np.empty(2 * len(cells) + 2, np.int32)
+    # On Chinese text the last merge's count is about three times this.
+    floor = max(min_count, len(cells) // (40 * (size - first_id)))
+    token = first_id
+    while token < size:
+        ends = _positions_by_token(cells, vocabulary.length, positions)
+        sources = np.empty(np.diff(ends).max(), np.int32)
+        before, after = np.empty((2, len(sources)), cells.dtype)
+        pairs = np.empty(min(len(cells) // floor, token * token), PAIR)
+        found = _split_by_right_token(
+            cells, vocabulary.length, positions, ends, floor, tally, sources, before, pairs
+        )
+        index = _new_index(floor, pairs[:found], positions, room=4 * (found + size))
+        status = PAUSED
+        while status == PAUSED and token < size:
+            previous, stop = token, min(token + MERGES_PER_CALL, size)
+            token, status = _merge_until(
+                cells, vocabulary, index, found, token, stop, max_length or len(cells),
+                fingerprints, tally, sources, before, after,
+            )  # fmt: skip
+            found = 0
+            advance(token - previous)
+        if status == EXHAUSTED:
+            if floor == min_count:
+                break
+            floor = max(min_count, floor // 8)
+    return [(key >> ID_BITS, key & ID_MASK) for key in vocabulary.parts[first_id:token].tolist()]

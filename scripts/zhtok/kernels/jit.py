@@ -1,0 +1,82 @@
+"""How kernels are compiled and cached."""
+
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
+from numba.extending import intrinsic
+
+from zhtok.files import digest_of, file_digest
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@cache
+def _source_digest(module: str) -> str:
+    """Covers the kernel modules that `module` imports from, whose helpers are compiled into it."""
+    members = vars(sys.modules[module]).values()
+    imported = {getattr(member, "__module__", "") for member in members} - {module}
+    digests = sorted(_source_digest(name) for name in imported if name.startswith(__package__))
+    return digest_of(file_digest(Path(str(sys.modules[module].__file__))), digests)
+
+
+class _SharedCache(FunctionCache):
+    """Numba's cache, made safe for jobs on unlike nodes that share a file system.
+
+    Numba numbers the entries of one index file, so two writers can file different code under
+    one number. Here each source, signature and CPU has an index to itself.
+    """
+
+    def _select_file(self, signature: Any, codegen: Any) -> None:
+        source = _source_digest(self._py_func.__module__)
+        variant = digest_of(source, str(signature), codegen.magic_tuple(), numba.__version__)
+        name = f"{self._impl.filename_base}.{variant[:16]}"
+        self._cache_file = IndexDataCacheFile(self._cache_path, name, source)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        self._select_file(signature, context.codegen())
+        # Numba would set up its whole compiler here, which takes longer than most small jobs.
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        self._select_file(signature, compiled.codegen)
+        super().save_overload(signature, compiled)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    dispatcher._cache = _SharedCache(function)
+    return cast(Function, dispatcher)
+
+
+def helper(function: Function) -> Function:
+    """Compile a part of a kernel. It cannot make arrays, and so needs no reference counting."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+    return cast(Function, numba.njit(_nrt=False, forceinline=True, **options)(function))
+
+
+def _prefetch(_typing: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        position = context.cast(builder, arguments[1], signature.args[1], numba.intp)
+        address = builder.bitcast(builder.gep(data, [position]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t] + [cgutils.int32_t] * 3)
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        read, keep_in_all_caches, is_data = map(cgutils.int32_t, (0, 3, 1))
+        builder.call(function, [address, read, keep_in_all_caches, is_data])
+        return context.get_dummy_value()
+
+    return numba.void(array, index), generate
+
+
+# prefetch(array, index) asks the CPU to load an item that is needed soon. Any index is safe.
+prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)

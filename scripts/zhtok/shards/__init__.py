@@ -1,0 +1,1 @@
+"""Token ids on disk: Megatron shards, and exports for other trainers."""

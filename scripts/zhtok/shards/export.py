@@ -1,0 +1,136 @@
+"""An arm's shards in the form that another trainer reads."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from zhtok import layout
+from zhtok.arms.vocabulary import BuiltArm
+from zhtok.config import SPLITS, Export
+from zhtok.errors import InputError
+from zhtok.files import replacing, write_json
+from zhtok.job import Job
+from zhtok.shards import megatron
+from zhtok.shards.listing import FORMAT_VERSION, Shard, in_order
+from zhtok.texts import Array, batches, bounds_of, positions_in
+
+_TOKENS_AT_A_TIME = 1 << 20
+
+
+@dataclass
+class Rows:
+    """The sequences to export. Every feature has the same bounds."""
+
+    features: dict[str, Array]
+    bounds: Array
+
+
+def _windows(ids: Array, bounds: Array, width: int, controls: dict[str, int]) -> Rows:
+    """Each document as `[CLS] ... [SEP]` rows, of which the last is padded."""
+    room, lengths = width - 2, np.diff(bounds)
+    counts = -(-lengths // room)
+    kept = np.full(counts.sum(), room)
+    kept[bounds_of(counts)[1:][counts > 0] - 1] = (lengths[counts > 0] - 1) % room + 1
+    rows = np.arange(len(kept))
+    grid = np.full((len(rows), width), controls.get("pad", controls["sep"]), ids.dtype)
+    grid.ravel()[positions_in(rows * width + 1, kept)] = ids
+    grid[:, 0], grid[rows, kept + 1] = controls["cls"], controls["sep"]
+    mask = (np.arange(width) < (kept + 2)[:, None]).astype(np.uint8)
+    features = {"input_ids": grid.ravel(), "attention_mask": mask.ravel()}
+    return Rows(features, np.arange(len(rows) + 1) * width)
+
+
+def rows_of(prefix: Path, export: Export, controls: dict[str, int]) -> Iterator[Rows]:
+    all_ids, all_bounds = megatron.read_shard(prefix)
+    padded_bounds = all_bounds + np.arange(len(all_bounds)) * (export.window or 0)
+    for first, last in batches(padded_bounds, _TOKENS_AT_A_TIME):
+        ids = all_ids[all_bounds[first] : all_bounds[last]]
+        bounds = all_bounds[first : last + 1] - all_bounds[first]
+        if export.window:
+            yield _windows(ids, bounds, export.window, controls)
+        elif export.end_with_sep:
+            ended = np.insert(ids, bounds[1:], controls["sep"])
+            yield Rows({"input_ids": ended}, bounds + np.arange(len(bounds)))
+        else:
+            yield Rows({"input_ids": ids}, bounds)
+
+
+def _write_parquet(path: Path, parts: Iterable[Rows]) -> None:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    with ExitStack() as stack:
+        writer = None
+        for rows in parts:
+            offsets = rows.bounds.astype(np.int32)
+            columns = {
+                name: pa.ListArray.from_arrays(offsets, values.astype(np.int32))
+                for name, values in rows.features.items()
+            }
+            table = pa.table(columns)
+            writer = writer or stack.enter_context(parquet.ParquetWriter(path, table.schema))
+            writer.write_table(table)
+
+
+def write_tfrecord(path: Path, parts: Iterable[Rows]) -> None:
+    from zhtok.kernels.tfrecord import examples
+
+    with path.open("wb") as file:
+        for rows in parts:
+            values = np.concatenate(list(rows.features.values()), dtype=np.int64)
+            shifts = np.arange(len(rows.features)) * rows.bounds[-1]
+            starts, ends = rows.bounds[:-1, None] + shifts, rows.bounds[1:, None] + shifts
+            file.write(examples(dict.fromkeys(rows.features, False), values, starts, ends).data)
+
+
+_WRITERS: dict[str, Callable[[Path, Iterable[Rows]], None]] = {
+    "parquet": _write_parquet,
+    "tfrecord": write_tfrecord,
+}
+
+
+def _write_merged(job: Job, prefix: Path, parts: Iterable[Rows], vocabulary_size: int) -> None:
+    data, index = map(job.result, megatron.pair(prefix))
+    index.unlink(missing_ok=True)
+    lengths = []
+    with replacing(data) as partial, partial.open("wb") as file:
+        for rows in parts:
+            file.write(rows.features["input_ids"].data)
+            lengths.append(np.diff(rows.bounds).astype(np.int32))
+    megatron.write_index(index, np.concatenate(lengths), megatron.id_type(vocabulary_size))
+
+
+def export_arm(job: Job, export: Export, arm: BuiltArm, lanes: list[list[Shard]]) -> None:
+    controls = arm["controls"]
+    needed = {"cls", "sep"} if export.window else {"sep"} if export.end_with_sep else set()
+    if lacking := sorted(needed - set(controls)):
+        raise InputError(
+            f"Export {export.name}: arm {arm['name']} has no [{lacking[0].upper()}] token. "
+            "List the other arms under the export's `arms:`."
+        )
+    folder = layout.EXPORTS / arm["name"] / export.name
+
+    def parts(shard: Shard) -> Iterator[Rows]:
+        return rows_of(layout.SHARDS / arm["name"] / shard["split"] / shard["name"], export, controls)
+
+    def export_shard(shard: Shard) -> None:
+        path = folder / shard["split"] / f"{shard['name']}.{export.format}"
+
+        def write() -> None:
+            with replacing(path) as partial:
+                _WRITERS[export.format](partial, parts(shard))
+
+        job.once((export.name, controls, shard["sha256"], shard["index_sha256"]), [path], write)
+
+    for split in SPLITS:
+        shards = in_order(lanes, split)
+        if export.format != "megatron":
+            list(job.map(export_shard, shards))
+        elif shards:
+            _write_merged(job, folder / split, chain.from_iterable(map(parts, shards)), arm["size"])
+    about = {"format": FORMAT_VERSION, "vocabulary": arm["digest"]}
+    write_json(job.result(folder / "export.json"), about)

@@ -1,0 +1,47 @@
+"""Planning what is read: each source's files, with their digests."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from zhtok import layout
+from zhtok.config import Config, Format, LabelledSource, Source
+from zhtok.corpus.discover import FORMATS, FileGroup, InputFile, find_files, group_files, root_of
+from zhtok.workflow.digests import DigestCache
+
+_DEMO_FILE_BYTES = 4_000_000
+
+
+@dataclass
+class Inputs:
+    groups: list[FileGroup] = field(default_factory=list)
+    listing: dict[str, Any] = field(default_factory=dict)  # for the manifest
+    unread: list[str] = field(default_factory=list)
+
+
+def with_demo(config: Config) -> Config:
+    def path(name: str) -> str:
+        return str(layout.DEMO / name)
+
+    return replace(
+        config,
+        corpus=tuple(Source(name=name, path=path(f"{name}.txt")) for name in ("news", "reviews")),
+        gold=config.gold or (Source(name="news", path=path("gold.txt")),),
+        labelled=config.labelled or (LabelledSource(name="reviews", path=path("labelled.jsonl")),),
+    )
+
+
+def find_inputs(sources: tuple[Source, ...], digests: DigestCache, formats: dict[str, Format] = FORMATS) -> Inputs:
+    inputs = Inputs()
+    for number, source in enumerate(sources):
+        if (path := Path(source.path)).parent == layout.DEMO:  # a job makes it
+            files, unread = [InputFile(path, path.name, FORMATS[path.suffix], _DEMO_FILE_BYTES)], []
+        else:
+            files, unread = find_files(source, formats)
+            found = zip(files, digests.of_all([file.path for file in files]), strict=True)
+            files = [replace(file, sha256=digest) for file, digest in found]
+        inputs.groups += group_files(number, source, files)
+        listed = {file.name: file.sha256 for file in files}
+        inputs.listing[source.name] = {"files": listed, "not_read": unread}
+        inputs.unread += [str(root_of(source.path) / name) for name in unread]
+    return inputs

@@ -1,0 +1,163 @@
+"""One call of Snakemake: the plan as rules need it, and what happens before and after the jobs."""
+
+import fcntl
+import math
+import os
+import pickle
+import shlex
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from snakemake.io import ancient
+
+from zhtok import layout
+from zhtok.config import MIB, Config
+from zhtok.errors import InputError
+from zhtok.files import remove, write_bytes
+from zhtok.workflow import messages
+from zhtok.workflow.archive import archive_vocabularies
+from zhtok.workflow.digests import DigestCache
+from zhtok.workflow.jobs import ONLY, Plan, PlannedJob
+from zhtok.workflow.plan_comparison import plan_comparison
+from zhtok.workflow.plan_inputs import find_inputs, with_demo
+from zhtok.workflow.plan_records import plan_records
+from zhtok.workflow.plan_text import TextPlan
+from zhtok.workflow.validate import validate_arms, validate_config
+
+_STATE = Path(".snakemake/zhtok")
+# Touched at every call. As an input, it makes Snakemake rerun a job that is not current.
+_NOW = _STATE / "now"
+_LIBRARY = layout.WORK / "lib"  # lets a conda environment import this package and no other
+_MOST_THREADS = 16
+_THREADS_ON_A_CLUSTER = 8
+_THREADED_RULES = ("read", "deduplicate", "segment", "encode", "export", "convert_records")
+
+
+class Session:
+    def __init__(self, workflow: Any, raw_config: dict[str, Any]) -> None:
+        self._workflow = workflow
+        self._unread: list[str] = []
+        if not workflow.is_main_process:  # a cluster job follows the plan that it was sent for
+            self.config, self._jobs, self.has_text = pickle.loads(layout.PLAN.read_bytes())
+            return
+        try:
+            self.config = validate_config(raw_config)
+            self._plan = self._make_plan(self.config)
+        except (InputError, OSError) as error:
+            sys.exit(f"zhtok: {error}")
+        self._jobs = self._plan.jobs
+        self._share_cores()
+        _NOW.mkdir(parents=True, exist_ok=True)
+        os.utime(_NOW)
+        messages.name_unread(self._unread)
+
+    def _make_plan(self, config: Config) -> Plan:
+        plan = Plan(Path(self._workflow.basedir), DigestCache(_STATE / "digests.json"))
+        settings = self._workflow.dag_settings
+        targets = {str(target) for target in settings.targets} if settings else set()
+        of_records = {target for target in targets if "records" in target}
+        only_logs = config.records is not None and config.corpus is None and targets <= {"all"}
+        self.has_text = not (only_logs or (of_records and of_records == targets))
+        if of_records or only_logs:
+            self._unread += plan_records(plan, config)
+        if self.has_text:
+            arms = validate_arms(config)
+            demo = None if config.corpus else plan.add("demo")
+            config = with_demo(config) if demo else config
+            inputs = find_inputs(config.corpus or (), plan.digests)
+            text = TextPlan(plan, config, arms, inputs, demo)
+            wants_lm = any(Path(target).stem == "lm" for target in targets)
+            self._unread += inputs.unread + plan_comparison(text, config, wants_lm)
+        plan.digests.save()
+        return plan
+
+    def _share_cores(self) -> None:
+        """Snakemake starts a job only when all its threads are free, so rivals take half each."""
+        cores = self._workflow.resource_settings.cores or 1
+        waiting = [job.rule for job in self._jobs.values() if not job.is_current]
+        for job in self._jobs.values():
+            if job.rule in _THREADED_RULES:
+                has_rival = waiting.count(job.rule) > 1
+                has_rival |= job.rule == "segment" and "learn_merges" in waiting
+                share = max(cores // 2, 1) if has_rival else cores
+                share = share if self._workflow.local_exec else _THREADS_ON_A_CLUSTER
+                pieces = math.ceil(job.size / self.config.piece_bytes)
+                job.threads = max(min(share, pieces, _MOST_THREADS), 1)
+
+    def _job(self, rule: str, wildcards: Any) -> PlannedJob:
+        job: PlannedJob = self._jobs[rule, wildcards.get("job", ONLY)]
+        return job
+
+    @property
+    def command(self) -> str:
+        """Every rule's shell command."""
+        methods = self._workflow.deployment_settings.deployment_method
+        uses_conda = any(method.name == "CONDA" for method in methods)
+        python = f"PYTHONPATH={_LIBRARY} python" if uses_conda else shlex.quote(sys.executable)
+        scripts = shlex.quote(f"{self._workflow.basedir}/scripts")
+        start = f"{python} {scripts}".replace("{", "{{").replace("}", "}}")
+        return start + "/{rule}.py {output.receipt:q} {log:q} {threads}"
+
+    def inputs(self, rule: str, follow: bool = False) -> Callable[[Any], list[Any]]:
+        """Receipts of earlier jobs. Only with `follow` does a rerun of those alone cause one."""
+
+        def inputs(wildcards: Any) -> list[Any]:
+            job = self._job(rule, wildcards)
+            receipts = job.inputs if follow else list(map(ancient, job.inputs))
+            return [*receipts, ancient(str(_NOW)) if job.is_current else str(_NOW)]
+
+        return inputs
+
+    def key(self, rule: str) -> Callable[[Any], str]:
+        return lambda wildcards: self._job(rule, wildcards).key
+
+    def threads(self, rule: str) -> Callable[[Any], int]:
+        return lambda wildcards: self._job(rule, wildcards).threads
+
+    def memory(
+        self, rule: str, base: int, per_piece: int = 0, per_byte: float = 0
+    ) -> Callable[[Any, int], int]:
+        """Megabytes: a base, multiples of a piece for each thread, and of the job's whole input."""
+
+        def megabytes(wildcards: Any, attempt: int) -> int:
+            job = self._job(rule, wildcards)
+            piece = min(job.size, self.config.piece_bytes)
+            varying = per_piece * piece * job.threads + per_byte * job.size
+            return int(base + varying / MIB) << attempt - 1
+
+        return megabytes
+
+    def minutes(self, rule: str, per_gb: float = 0, base: int = 10) -> Callable[[Any, int], int]:
+        def minutes(wildcards: Any, attempt: int) -> int:
+            return int(base + per_gb * self._job(rule, wildcards).size / 1e9) << attempt - 1
+
+        return minutes
+
+    def start(self) -> None:
+        """Before the first job of a real run."""
+        layout.WORK.mkdir(exist_ok=True)
+        # Unlike Snakemake's lock, this one does not outlive a run that is killed.
+        self._lock = (layout.WORK / "lock").open("w")
+        try:
+            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            sys.exit(f"zhtok: another run is at work in {Path.cwd()}.")
+        archive_vocabularies()
+        settings = self._workflow.dag_settings
+        forced = [job.rule for job in self._jobs.values()] if settings.forceall else settings.forcerun
+        for rule in {job.rule for job in self._jobs.values()} & set(forced):
+            remove(layout.STORE / rule)
+        for path in (layout.FAILURES, layout.TASKS, _LIBRARY):
+            remove(path)
+        _LIBRARY.mkdir()
+        (_LIBRARY / "zhtok").symlink_to(Path(__file__).parents[1])
+        self._plan.write_tasks()
+        jobs = {name: replace(job, task={}) for name, job in self._jobs.items()}
+        write_bytes(layout.PLAN, pickle.dumps((self.config, jobs, self.has_text)))
+
+    def finish(self) -> None:
+        messages.show_results(self.has_text, ("summarize_records", ONLY) in self._jobs)
