@@ -1,0 +1,1 @@
+"""Scores for each arm. A metric is one function, marked with `@metric`."""

@@ -1,0 +1,66 @@
+"""The bits that it takes to restore lost text, given the ids. Every language model adds these.
+
+At each token the code says whether text was dropped before it, and whether the token differs
+from its text. Each such stretch is then spelled by a character model. With the ids' own bits
+this is a complete code for the text, so an arm gains nothing by hiding any.
+"""
+
+import numpy as np
+
+from zhtok.kernels.losses import ALTERED, DROPPED
+from zhtok.kernels.ngram import kneser_ney
+from zhtok.metrics.encoded import Encoded
+from zhtok.texts import CODE_POINTS, Array, bounds_of, sums_within
+
+_SPELLING_ORDER = 4
+_END_SHARE = 0.25  # of a stretch ending, before anything is learned
+
+
+def _flag_bits(train: Encoded, scored: Encoded, kind: int) -> Array:
+    """By place in the stream: the cost of saying whether it has a loss of this kind."""
+    symbols = train.end + 1
+    seen = np.bincount(train.stream, minlength=symbols)
+    places = train.losses["place"][train.losses["kind"] == kind]
+    flagged = np.bincount(train.stream[places], minlength=symbols)
+    is_certain = np.zeros(symbols, bool)
+    is_certain[train.encoder.stand_ins] = kind == ALTERED
+    usual = (flagged[~is_certain].sum() + 0.5) / (seen[~is_certain].sum() + 1)
+    chance = (flagged + usual) / (seen + 1)
+    bits: Array = np.where(is_certain, 0, -np.log2(1 - chance))[scored.stream]
+    places = scored.losses["place"][scored.losses["kind"] == kind]
+    bits[places] = np.where(is_certain, 0, -np.log2(chance))[scored.stream[places]]
+    return bits
+
+
+def _stretches(encoded: Encoded, first_cue: int) -> tuple[Array, Array]:
+    """Each lost stretch after a cue that the reader already knows: the stand-in, or the kind."""
+    losses = encoded.losses
+    cue_of = np.full(encoded.end + 1, ALTERED)
+    cue_of[encoded.encoder.stand_ins] = 2 + np.arange(len(encoded.encoder.stand_ins))
+    cues = np.where(losses["kind"] == DROPPED, DROPPED, cue_of[encoded.stream[losses["place"]]])
+    texts = encoded.texts.excerpts(losses["start"], losses["end"] - losses["start"])
+    cued = np.insert(texts.chars, texts.bounds[:-1], (first_cue + cues).astype(np.uint32))
+    return cued, bounds_of(texts.lengths + 1)
+
+
+def _spelling_bits(train: Encoded, scored: Encoded) -> Array:
+    """By loss. The model learns from what the arm loses of the training text."""
+    end = CODE_POINTS + 2 + len(train.encoder.stand_ins)
+    (known, known_bounds), (asked, bounds) = (_stretches(each, CODE_POINTS) for each in (train, scored))
+    known, asked = np.insert(known, known_bounds[1:], end), np.insert(asked, bounds[1:], end)
+    bounds = bounds + np.arange(len(bounds))
+    # Below the n-grams: half the training text's character frequencies, half all of Unicode.
+    frequencies = np.bincount(train.texts.chars, minlength=end + 1) / len(train.texts.chars)
+    base = (1 - _END_SHARE) * (frequencies[asked] + 1 / CODE_POINTS) / 2
+    base[asked == end] = _END_SHARE
+    *_, probabilities = kneser_ney(known, asked, end, base, _SPELLING_ORDER)
+    probabilities[bounds[:-1]] = 1
+    return sums_within(-np.log2(probabilities), bounds)
+
+
+def lost_text_bits(train: Encoded, scored: Encoded) -> Array:
+    """By scored document."""
+    bits = _flag_bits(train, scored, DROPPED) + _flag_bits(train, scored, ALTERED)
+    if len(scored.losses):
+        np.add.at(bits, scored.losses["place"], _spelling_bits(train, scored))
+    return sums_within(bits, scored.stream_bounds)
