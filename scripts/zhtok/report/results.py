@@ -1,0 +1,74 @@
+"""The comparison as tables that plots, sentences and the page all read."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import cycle
+from typing import Any
+
+import pandas as pd
+
+from zhtok.config import OVERALL, Evaluation
+from zhtok.metrics.findings import Comparison, Difference, Row
+
+_COLOURS = (
+    "#0072b2", "#e69f00", "#d55e00", "#009e73", "#56b4e9", "#cc79a7", "#5d3a9b", "#8c6d31",
+    "#333333", "#b5bd00", "#882255", "#44aa99", "#999999", "#f4978e", "#1b5e20", "#a6a0ff",
+)  # fmt: skip
+_MARKERS = "osD^vPX"
+
+
+@dataclass
+class Results:
+    comparison: Comparison
+    sample: dict[str, Any]
+    settings: Evaluation
+    models: pd.DataFrame | None  # lm.csv
+    curves: pd.DataFrame | None  # lm_curves.csv
+
+    @cached_property
+    def arms(self) -> list[str]:
+        return [arm.name for arm in self.comparison.arms]
+
+    @cached_property
+    def colours(self) -> dict[str, str]:
+        return dict(zip(self.arms, cycle(_COLOURS)))
+
+    @cached_property
+    def markers(self) -> dict[str, str]:
+        return dict(zip(self.arms, cycle(_MARKERS)))
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        return pd.DataFrame(self.comparison.rows, columns=Row._fields)
+
+    def table(self, index: str, column: str = "value", **chosen: str) -> pd.DataFrame:
+        """A column an arm, and a row for each value of `index`. Other keys default to overall."""
+        rows = self.rows
+        for key, wanted in ({"source": OVERALL, "part": ""} | chosen).items():
+            rows = rows if key == index else rows[rows[key] == wanted]
+        table = rows.pivot(index=index, columns="arm", values=column)
+        return table.reindex(index=rows[index].unique(), columns=self.arms)
+
+    @cached_property
+    def overall(self) -> pd.DataFrame:
+        """A row an arm, and a column a metric."""
+        return self.table("metric").T
+
+    def breakdown(self, index: str, metric: str) -> pd.DataFrame:
+        """A metric by `source` or by `part`, without the whole."""
+        return self.table(index, metric=metric).drop(index=OVERALL if index == "source" else "", errors="ignore")
+
+    def difference(self, metric: str, arm: str, other: str) -> Difference | None:
+        for found in self.comparison.differences:
+            if (found.metric, found.source) == (metric, OVERALL) and {found.arm, found.other} == {arm, other}:
+                return found
+        return None
+
+    @cached_property
+    def families(self) -> list[list[str]]:
+        """Arms that differ only in size, smallest first."""
+        groups: dict[str, list[str]] = {}
+        for arm in sorted(self.comparison.arms, key=lambda arm: self.overall["vocab_size"][arm.name]):
+            if "size" in (options := arm.about["options"]):
+                groups.setdefault(repr((arm.kind, options | {"size": 0})), []).append(arm.name)
+        return [names for names in groups.values() if len(names) > 1]
