@@ -1,5 +1,6 @@
 """zhtok: from a corpus to tokenizers, shards and a report. config/README.md lists the keys."""
 
+import os
 import sys
 
 from snakemake.utils import min_version
@@ -12,6 +13,11 @@ from zhtok.workflow.session import Session
 
 
 configfile: f"{workflow.basedir}/config/config.yaml"
+
+
+if os.path.exists("zhtok.yaml"):  # what `zhtok init` writes
+
+    configfile: "zhtok.yaml"
 
 
 report: "workflow/report/workflow.rst"

@@ -95,14 +95,14 @@ class Export(Section):
 
 @dataclass(frozen=True, kw_only=True)
 class SingleField(Section):
-    field: str
+    field: Annotated[str, Within(pattern=r"^[^\x00-\x20,:]+$")]
     default: Int64
 
 
 @dataclass(frozen=True, kw_only=True)
 class SingleFields(Section):
     ids: str
-    fields: tuple[SingleField, ...]
+    fields: Annotated[tuple[SingleField, ...], Within(min_length=1)]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,6 +10,7 @@ METRICS = RESULTS / "metrics"
 PLOTS = RESULTS / "plots"
 RECORDS = RESULTS / "records"
 MANIFEST = RESULTS / "manifest.json"
+RECORDS_MANIFEST = RESULTS / "records.json"
 SUMMARY = METRICS / "summary.csv"
 REPORT = RESULTS / "report.html"
 LEDGER = RESULTS / ".written"  # the name of each result, noted before it is written

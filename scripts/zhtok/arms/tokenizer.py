@@ -55,7 +55,7 @@ class Tokenizer:
             return [first, *ids, last]
         return ids
 
-    def _in_parts(self, texts: Iterable[str]) -> Iterable[tuple[Array, Array]]:
+    def _in_parts(self, texts: Iterable[str], add_special: bool) -> Iterable[tuple[Array, Array]]:
         """Ids and bounds for consecutive parts of `texts`, made on all cores."""
         if isinstance(texts, str):
             raise TypeError("Expected a list of strings, not one string.")
@@ -65,7 +65,11 @@ class Tokenizer:
         def encode(part: tuple[int, int]) -> tuple[Array, Array]:
             first, last = part
             chars = code_points("".join(strings[first:last]))
-            return self._encoder.ids(Texts(chars, bounds[first : last + 1] - bounds[first]))
+            ids, ends = self._encoder.ids(Texts(chars, bounds[first : last + 1] - bounds[first]))
+            if add_special:
+                ids = np.insert(ids, np.repeat(ends, 2)[1:-1], np.tile(self._frame(), last - first))
+                ends = ends + 2 * np.arange(len(ends))
+            return ids, ends
 
         parts = list(batches(bounds, _CHARACTERS_A_TASK))
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -78,12 +82,9 @@ class Tokenizer:
 
     def encode_batch(self, texts: Iterable[str], add_special: bool = False) -> list[list[int]]:
         rows = []
-        for ids, bounds in self._in_parts(texts):
+        for ids, bounds in self._in_parts(texts, add_special):
             flat = self._python_ints.take(ids).tolist()
             rows += [flat[start:end] for start, end in pairwise(bounds.tolist())]
-        if add_special:
-            first, last = self._frame()
-            return [[first, *row, last] for row in rows]
         return rows
 
     @cached_property
@@ -91,9 +92,9 @@ class Tokenizer:
         """Sharing these is quicker than making an object a token."""
         return np.arange(self.size).astype(object)
 
-    def encode_flat(self, texts: Iterable[str]) -> tuple[Array, Array]:
+    def encode_flat(self, texts: Iterable[str], add_special: bool = False) -> tuple[Array, Array]:
         """All ids in one array, and bounds: text `i` is `ids[bounds[i]:bounds[i + 1]]`."""
-        parts = [(np.empty(0, np.uint32), np.zeros(1, np.int64)), *self._in_parts(texts)]
+        parts = [(np.empty(0, np.uint32), np.zeros(1, np.int64)), *self._in_parts(texts, add_special)]
         lengths = np.concatenate([np.diff(bounds) for _, bounds in parts])
         return np.concatenate([ids for ids, _ in parts]), bounds_of(lengths)
 

@@ -1,0 +1,11 @@
+# A language model for one GPU: bf16 and fused attention. See docs/language-models.md.
+lm:
+  device: cuda
+  train_chars: 200000000
+  seeds: [1, 2, 3]
+  layers: 8
+  width: 512
+  heads: 8
+  context: 1024
+  batch: 32
+  learning_rate: 0.001

@@ -1,0 +1,1 @@
+"""A small causal transformer for each arm. Only `model` and `train` need PyTorch."""
