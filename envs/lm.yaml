@@ -1,1 +1,9 @@
-name: lm
+# Written by pin.py.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - numpy=2.4.6
+  - pytorch-cpu=2.13.0
+  - tqdm=4.70.1
+  - pip

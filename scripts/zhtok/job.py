@@ -129,30 +129,31 @@ def _values(receipts: Any) -> Any:
     return read_json(receipts)["value"]
 
 
+def perform(stage: Callable[..., object], task: dict[str, Any], receipt: Path, threads: int) -> None:
+    """Call a stage as the planner's task says, then write its receipt."""
+    job = Job(task["rule"], task["name"], task["key"], task["code"], threads, task["plan"])
+    value = stage(job, **task["arguments"], **_values(task["needs"]))
+    results = {name: known or record_of(Path(name)) for name, known in job.results.items()}
+    stored = sorted(job.store_entries)
+    write_json(receipt, Receipt(key=job.key, extent=task["extent"], results=results, stored=stored, value=value))
+
+
 def run(stage: Callable[..., object]) -> None:
-    """Run a stage with the arguments that the planner left for it: RECEIPT LOG THREADS."""
-    receipt_file, log_file, threads = sys.argv[1:]
-    task_file = layout.TASKS / Path(receipt_file).relative_to(layout.RECEIPTS).with_suffix("")
-    task = pickle.loads(task_file.read_bytes())
-    job = Job(task["rule"], task["name"], task["key"], task["code"], int(threads), task["plan"])
+    """An entry point's whole work. Its arguments are RECEIPT LOG THREADS."""
+    receipt, log_file, threads = Path(sys.argv[1]), sys.argv[2], int(sys.argv[3])
+    rule, name = receipt.parent.name, receipt.stem
     logging.basicConfig(filename=log_file, encoding="utf-8", format="%(asctime)s %(message)s")
     log.setLevel(logging.INFO)
-    log.info("started on %s threads", threads)
+    log.info("started on %d threads", threads)
     try:
-        value = stage(job, **task["arguments"], **_values(task["needs"]))
-        results = {name: known or record_of(Path(name)) for name, known in job.results.items()}
-        stored = sorted(job.store_entries)
-        receipt = Receipt(
-            key=job.key, extent=task["extent"], results=results, stored=stored, value=value
-        )
-        write_json(Path(receipt_file), receipt)
+        perform(stage, pickle.loads((layout.TASKS / rule / name).read_bytes()), receipt, threads)
     except (InputError, OSError) as error:
         log.error("%s", error)
         # The workflow prints this, also where the job ran on another machine.
         with suppress(OSError):
-            write_json(layout.FAILURES / job.label, str(error))
+            write_json(layout.FAILURES / f"{rule}.{name}", str(error))
             sys.exit(1)
-        sys.exit(str(error))
+        sys.exit(f"zhtok: {error}")
     except Exception:
         log.exception("failed")
         raise

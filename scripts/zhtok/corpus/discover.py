@@ -64,8 +64,10 @@ def root_of(pattern: str) -> Path:
     return Path(*takewhile(lambda part: not glob.has_magic(part), path.parts[:-1]))
 
 
-def _walk(path: Path, visited: set[object], passed_over: list[Path]) -> Iterator[Path]:
-    """Each file at or below `path` once, in path order, following links."""
+def _walk(path: Path, own: tuple[str, ...], visited: set[object], passed_over: list[Path]) -> Iterator[Path]:
+    """Each file at or below `path` once, in path order, following links. `own` is left out."""
+    if f"{os.path.abspath(path)}/".startswith(own):
+        return
     stat = path.stat()
     if (stat.st_dev, stat.st_ino) in visited or not (path.is_dir() or path.is_file()):
         passed_over.append(path)
@@ -78,7 +80,7 @@ def _walk(path: Path, visited: set[object], passed_over: list[Path]) -> Iterator
         if name.startswith((".", "~$")):  # hidden files, and Excel's locks
             passed_over.append(path / name)
         else:
-            yield from _walk(path / name, visited, passed_over)
+            yield from _walk(path / name, own, visited, passed_over)
 
 
 def _format_of(path: Path, formats: dict[str, Format]) -> Format | None:
@@ -90,8 +92,8 @@ def find_files(source: Source, formats: dict[str, Format] = FORMATS) -> tuple[li
     """The files to read, in order, and the names of those that are not read."""
     given, root = Path(source.path).expanduser(), root_of(source.path)
     matches = [given] if given.exists() else map(Path, glob.glob(str(given), recursive=True))
-    own = [folder.stat() for folder in OWN_FOLDERS if folder.exists()]
-    visited: set[object] = {(stat.st_dev, stat.st_ino) for stat in own}
+    own = tuple(f"{folder.absolute()}/" for folder in OWN_FOLDERS)
+    visited: set[object] = set()
     files: list[InputFile] = []
     passed_over: list[Path] = []
 
@@ -99,14 +101,12 @@ def find_files(source: Source, formats: dict[str, Format] = FORMATS) -> tuple[li
         return os.fsencode(path.relative_to(root)).decode(errors="backslashreplace")
 
     for match in sorted(matches):
-        for path in _walk(match, visited, passed_over):
+        for path in _walk(match, own, visited, passed_over):
             if form := source.format or _format_of(path, formats) or ("text" if path == given else None):
                 stat = path.stat()
                 files.append(InputFile(path, name_of(path), form, stat.st_size, "", stat.st_mtime_ns))
             else:
                 passed_over.append(path)
-    own_paths = {folder.resolve() for folder in OWN_FOLDERS}
-    passed_over = [path for path in passed_over if path.resolve() not in own_paths]
     unread = sorted({name_of(path) for path in passed_over} - {file.name for file in files})
     if not files and unread:
         raise InputError(

@@ -6,7 +6,6 @@ nothing. Here a job is current if its receipt has its key and its files are as i
 
 import os
 import pickle
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -84,7 +83,7 @@ class Plan:
         _each(needs, lambda job: inputs.append(str(job.receipt)))
         job = PlannedJob(rule, name, key, list(dict.fromkeys(inputs)), size, is_current=False)
         job.task = {
-            "rule": rule, "name": name, "key": key, "code": code, "plan": {},
+            "rule": rule, "name": name, "key": key, "code": code,
             "arguments": arguments | dict([extent] if extent else []),
             "needs": _each(needs, lambda job: job.receipt), "extent": extent[1] if extent else 0,
         }  # fmt: skip
@@ -102,12 +101,14 @@ class Plan:
             and are_intact(receipt["results"], self.digests)
         )
 
-    def of_rule(self, rule: str) -> Iterator[PlannedJob]:
-        return (job for job in self.jobs.values() if job.rule == rule)
+    def tell_keys(self) -> None:
+        """Clean-up needs them all, and happens only in rules that have one job."""
+        keys = {str(job.receipt): job.key for job in self.jobs.values()}
+        for job in self.jobs.values():
+            job.task["plan"] = keys if job.name == ONLY else {}
 
     def write_tasks(self) -> None:
-        keys = {str(job.receipt): job.key for job in self.jobs.values()}
         for job in self.jobs.values():
             path = layout.TASKS / job.rule / job.name
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(pickle.dumps(job.task | {"plan": keys if job.name == ONLY else {}}))
+            path.write_bytes(pickle.dumps(job.task))

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from zhtok.config import Config
 from zhtok.workflow.jobs import PlannedJob
 from zhtok.workflow.plan_inputs import find_inputs
 from zhtok.workflow.plan_text import TextPlan
@@ -40,9 +39,9 @@ def _language_models(text: TextPlan) -> PlannedJob:
     return plan.add("compare_lm", needs={"runs": runs})
 
 
-def plan_comparison(text: TextPlan, config: Config, wants_lm: bool) -> list[str]:
+def plan_comparison(text: TextPlan, wants_lm: bool) -> list[str]:
     """Returns the names of the gold and labelled files that are not read."""
-    plan = text.plan
+    plan, config = text.plan, text.config
     gold, labelled = (find_inputs(each, plan.digests) for each in (config.gold, config.labelled))
     sample = _sample(text, "ngram", config.evaluation.train_chars)
     references = plan.add(

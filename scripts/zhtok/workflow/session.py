@@ -15,18 +15,15 @@ from typing import Any
 from snakemake.io import ancient
 
 from zhtok import layout
-from zhtok.config import MIB, Config
+from zhtok.config import MIB
 from zhtok.errors import InputError
 from zhtok.files import remove, write_bytes
 from zhtok.workflow import messages
 from zhtok.workflow.archive import archive_vocabularies
 from zhtok.workflow.digests import DigestCache
 from zhtok.workflow.jobs import ONLY, Plan, PlannedJob
-from zhtok.workflow.plan_comparison import plan_comparison
-from zhtok.workflow.plan_inputs import find_inputs, with_demo
-from zhtok.workflow.plan_records import plan_records
-from zhtok.workflow.plan_text import TextPlan
-from zhtok.workflow.validate import validate_arms, validate_config
+from zhtok.workflow.planner import fill_plan
+from zhtok.workflow.validate import validate_config
 
 _STATE = Path(".snakemake/zhtok")
 # Touched at every call. As an input, it makes Snakemake rerun a job that is not current.
@@ -40,40 +37,25 @@ _THREADED_RULES = ("read", "deduplicate", "segment", "encode", "export", "conver
 class Session:
     def __init__(self, workflow: Any, raw_config: dict[str, Any]) -> None:
         self._workflow = workflow
-        self._unread: list[str] = []
         if not workflow.is_main_process:  # a cluster job follows the plan that it was sent for
-            self.config, self._jobs, self.has_text = pickle.loads(layout.PLAN.read_bytes())
+            self.config, self._jobs = pickle.loads(layout.PLAN.read_bytes())
             return
+        self._plan = Plan(Path(workflow.basedir), DigestCache(_STATE / "digests.json"))
+        targets = set(map(str, workflow.dag_settings.targets if workflow.dag_settings else ()))
         try:
             self.config = validate_config(raw_config)
-            self._plan = self._make_plan(self.config)
+            messages.name_unread(fill_plan(self._plan, self.config, targets))
         except (InputError, OSError) as error:
             sys.exit(f"zhtok: {error}")
         self._jobs = self._plan.jobs
         self._share_cores()
         _NOW.mkdir(parents=True, exist_ok=True)
         os.utime(_NOW)
-        messages.name_unread(self._unread)
+        self._plan.digests.save()
 
-    def _make_plan(self, config: Config) -> Plan:
-        plan = Plan(Path(self._workflow.basedir), DigestCache(_STATE / "digests.json"))
-        settings = self._workflow.dag_settings
-        targets = {str(target) for target in settings.targets} if settings else set()
-        of_records = {target for target in targets if "records" in target}
-        only_logs = config.records is not None and config.corpus is None and targets <= {"all"}
-        self.has_text = not (only_logs or (of_records and of_records == targets))
-        if of_records or only_logs:
-            self._unread += plan_records(plan, config)
-        if self.has_text:
-            arms = validate_arms(config)
-            demo = None if config.corpus else plan.add("demo")
-            config = with_demo(config) if demo else config
-            inputs = find_inputs(config.corpus or (), plan.digests)
-            text = TextPlan(plan, config, arms, inputs, demo)
-            wants_lm = any(Path(target).stem == "lm" for target in targets)
-            self._unread += inputs.unread + plan_comparison(text, config, wants_lm)
-        plan.digests.save()
-        return plan
+    @property
+    def has_text(self) -> bool:
+        return ("manifest", ONLY) in self._jobs
 
     def _share_cores(self) -> None:
         """Snakemake starts a job only when all its threads are free, so rivals take half each."""
@@ -157,7 +139,7 @@ class Session:
         (_LIBRARY / "zhtok").symlink_to(Path(__file__).parents[1])
         self._plan.write_tasks()
         jobs = {name: replace(job, task={}) for name, job in self._jobs.items()}
-        write_bytes(layout.PLAN, pickle.dumps((self.config, jobs, self.has_text)))
+        write_bytes(layout.PLAN, pickle.dumps((self.config, jobs)))
 
     def finish(self) -> None:
         messages.show_results(self.has_text, ("summarize_records", ONLY) in self._jobs)

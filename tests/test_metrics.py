@@ -1,0 +1,256 @@
+"""Each metric against a plain computation of it."""
+
+import math
+from collections import Counter, defaultdict
+from functools import cache
+
+import numpy as np
+import pytest
+import tokenization_scorer
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from conftest import ARM_NAMES, MARKUP
+from support import gold_sentences, lines, news, trained
+from zhtok.arms.encoder import encoder_for
+from zhtok.arms.vocabulary import read_vocabulary
+from zhtok.errors import InputError
+from zhtok.kernels.ngram import kneser_ney
+from zhtok.metrics.distribution import efficiency
+from zhtok.metrics.encoded import Encoded
+from zhtok.metrics.lost_text import lost_text_bits
+from zhtok.metrics.sample import find_repeats
+from zhtok.metrics.scores import Documents, interval
+from zhtok.texts import Texts
+
+_encoder = cache(lambda folder: encoder_for(read_vocabulary(folder)))
+END = 4
+DOCUMENTS = st.lists(st.lists(st.integers(0, END - 1), max_size=40), max_size=12)
+
+
+def stream(documents, end=END):
+    return np.array([symbol for document in documents for symbol in [*document, end]], np.uint32)
+
+
+def plain_kneser_ney(train, scored, order, end):
+    def ngrams(documents, length):
+        for document in documents:
+            padded = ["start", *document, end]
+            yield from (tuple(padded[max(at - length + 1, 0) : at + 1]) for at in range(1, len(padded)))
+
+    levels = {}
+    for n in range(1, order + 1):
+        counts = Counter(gram for gram in ngrams(train, n) if len(gram) == n)
+        if n < order:
+            before = Counter(gram[1:] for gram in set(ngrams(train, n + 1)) if len(gram) == n + 1)
+            counts = {gram: count if gram[0] == "start" else before[gram] for gram, count in counts.items()}
+        seen, discounts = Counter(counts.values()), [0, 0.5, 1, 1.5]
+        if all(seen[k] for k in (1, 2, 3, 4)):
+            y = seen[1] / (seen[1] + 2 * seen[2])
+            estimated = [k - (k + 1) * y * seen[k + 1] / seen[k] for k in (1, 2, 3)]
+            discounts = [0, *estimated] if min(estimated) > 0 else discounts
+        contexts = defaultdict(dict)
+        for gram, count in counts.items():
+            contexts[gram[:-1]][gram[-1]] = count
+        levels[n] = contexts, discounts
+
+    def probability(gram):
+        if not gram:
+            return 1 / (end + 1)
+        contexts, discounts = levels[len(gram)]
+        if not (following := contexts[gram[:-1]]):
+            return probability(gram[1:])
+        count, freed = following.get(gram[-1], 0), sum(discounts[min(c, 3)] for c in following.values())
+        return (count - discounts[min(count, 3)] + freed * probability(gram[1:])) / sum(following.values())
+
+    return list(map(probability, ngrams(scored, order)))
+
+
+@settings(max_examples=60)
+@given(DOCUMENTS, DOCUMENTS)
+def test_the_ngram_model_agrees_with_a_plain_one(train, scored):
+    scored = [*scored, *train[:2]]
+    for order, found in enumerate(kneser_ney(stream(train), stream(scored), END, 1 / (END + 1), 6), 1):
+        assert found == pytest.approx(plain_kneser_ney(train, scored, order, END))
+
+
+def test_bits_per_char_are_those_of_the_plain_model(project):
+    project.write("data/a.txt", lines(news(120)))
+    project.config |= {"heldout": 0.1, "arms": [{"kind": "bpe", "size": 2200, "byte_fallback": True}]}
+    project.build("metrics")
+    assert project.summary("repeated_documents")["bpe"] == 0
+    size = project.tokenizer("bpe").size
+    bits = -np.log2(plain_kneser_ney(project.ids("bpe"), project.ids("bpe", "heldout"), 6, size)).sum()
+    characters = sum(map(len, project.documents("bpe", "heldout")))
+    assert project.summary("bits_per_char")["bpe"] == pytest.approx(bits / characters, abs=0.001)
+
+
+@given(DOCUMENTS, st.lists(st.integers(0, END - 1), max_size=7))
+def test_the_ngram_model_sums_to_one(train, context):
+    scored = [[*context, symbol] for symbol in range(END)] + [context]
+    places = np.arange(END + 1) * (len(context) + 2) + len(context)
+    for probabilities in kneser_ney(stream(train), stream(scored), END, 1 / (END + 1), 6):
+        assert probabilities[places].sum() == pytest.approx(1)
+
+
+def test_efficiency():
+    counts = np.array([3, 0, 2, 1, 1])
+    found = [efficiency(counts, alpha) for alpha in (2.5, 3, 1)]
+    assert found == pytest.approx([0.8265064834, 0.8031528501, 0.9211854966], abs=1e-10)
+
+
+def by_source(project, table, arm, source):
+    rows = project.table(table)
+    return {(row["metric"], row["part"]): float(row["value"]) for row in rows if (row["arm"], row["source"]) == (arm, source)}
+
+
+@pytest.mark.parametrize("arm", ["char", "bpe", "word10", "charfold", "classic", "pretrained"])
+def test_scores_are_those_of_the_held_out_shards(compared, arm):
+    other = len((compared.folder / "other.txt").read_text().splitlines())  # evaluation-only, and last
+    texts, rows = compared.documents("bytes", "heldout")[:-other], compared.ids(arm, "heldout")[:-other]
+    tokenizer, lengths = compared.tokenizer(arm), list(map(len, rows))
+    characters, spaced = sum(map(len, texts)), " ".join(str(id) for row in rows for id in row)
+    kept = characters
+    if arm != "pretrained":
+        pieces = ((piece, text[a:b]) for text in texts for piece, (a, b) in zip(tokenizer.pieces(text), tokenizer.offsets(text), strict=True))
+        kept = sum(len(span) for piece, span in pieces if piece == span)
+    counts = Counter(id for row in compared.ids(arm) for id in row)
+    entries = set(range(tokenizer.size)) - {tokenizer.pad_id, tokenizer.unk_id, tokenizer.cls_id, tokenizer.sep_id, tokenizer.mask_id}
+    expected = {
+        "chars_per_token": characters / sum(lengths),
+        "bytes_per_token": len("".join(texts).encode()) / sum(lengths),
+        "lost_char_rate": 1 - kept / characters,
+        "round_trip_rate": np.mean([tokenizer.decode(row) == text for row, text in zip(rows, texts, strict=True)]),
+        "tokens_p90": np.percentile(lengths, 90),
+        "chars_in_512_tokens": 512 * characters / sum(lengths),
+        "entropy": tokenization_scorer.score(spaced, metric="shannon_entropy"),
+        "shannon_efficiency": tokenization_scorer.score(spaced, metric="shannon_efficiency"),
+        "renyi_efficiency": tokenization_scorer.score(spaced, metric="renyi", power=2.5),
+        "rare_entry_rate": np.mean([counts[id] < 100 for id in entries]),
+        "unused_entries": len(entries - set(counts)),
+        "embedding_parameters": tokenizer.size * 1024,
+    }
+    assert {metric: compared.summary(metric)[arm] for metric in expected} == pytest.approx(expected)
+    assert {int(row["id"]): int(row["train_count"]) for row in compared.table(f"vocabulary/{arm}") if row["train_count"] != "0"} == counts
+
+
+def test_every_metric_gives_a_number_for_every_arm(compared):
+    from zhtok.metrics.measure import METRICS
+
+    for table in METRICS:
+        rows = compared.table(table)
+        assert {row["arm"] for row in rows} == set(ARM_NAMES)
+        assert all(math.isfinite(float(row["value"])) for row in rows)
+
+
+def test_character_classes(tmp_path):
+    project = trained(tmp_path, ["中国 1234 ab。"] * 5, "word50k", "charfold").build("metrics")
+    word, fold = (by_source(project, "character_classes", arm, "all") for arm in ("word50k", "charfold"))
+    classes = ("han", "digit", "latin", "whitespace", "punctuation")
+    assert [word["chars_per_token", name] for name in classes] == [2, 4, 2, 1, 1]
+    assert [fold["lost_char_rate", name] for name in classes] == [0, 1, 1, 0, 0]
+
+
+def test_hiding_text_never_wins(compared):
+    bits = compared.summary("bits_per_char")
+    assert compared.summary("lost_char_rate")["word10"] > 0.7
+    assert bits["word10"] > max(bits[arm] for arm in ("char", "bpe", "word")) + 0.3
+    assert bits["word10"] - compared.summary("lost_text_bits_per_char")["word10"] < 2
+    verdict = (compared.folder / "results/report.html").read_text().split('id="verdict"')[1].split("</ul>")[0]
+    assert verdict.count("word10") == verdict.count("word10 loses") == 1
+
+
+def test_lost_text_costs_its_entropy(tmp_path):
+    """Folded random digits must cost log2(10) bits each, and dropped spaces their own entropy."""
+    rng = np.random.default_rng(0)
+    digits = ["".join(rng.choice(list("0123456789"), 50)) for _ in range(3000)]
+    spaced = ["".join(rng.choice(["1", " 1"], 50)) for _ in range(600)]
+    trained(tmp_path, ["1" * 9], "charfold", {"name": "bpe8k", "drop_whitespace": True})
+    for arm, texts, entropy in (("charfold", digits, math.log2(10)), ("bpe8k", spaced, 1)):
+        encoder = _encoder(tmp_path / "results/vocab" / arm)
+        bits = lost_text_bits(*(Encoded(encoder, Texts.of(part)) for part in (texts[100:], texts[:100])))
+        assert entropy - 0.01 < bits.sum() / 5000 < entropy + 0.05
+
+
+@given(st.lists(st.text("中é𠮷a1 \t[]", max_size=12), max_size=4))
+def test_lost_characters(compared, texts):
+    known = compared.vocab("classic")
+    for arm, is_lost in {
+        "classic": lambda char: char.isspace() or char not in known,
+        "bytes": lambda char: False,
+        "pretrained": lambda char: False,
+    }.items():
+        found = Encoded(_encoder(compared.folder / "results/vocab" / arm), Texts.of(texts)).is_lost
+        assert found.tolist() == list(map(is_lost, "".join(texts)))
+
+
+def test_identical_arms_show_no_clear_difference(compared):
+    def verdicts(*pair):
+        return {row["metric"]: row["verdict"] for row in compared.table("differences") if (row["arm"], row["other"], row["source"]) == (*pair, "all")}
+
+    twins = verdicts("bpe", "bpe-twin")
+    assert {"bits_per_char", "chars_per_token", "word_f1", "probe_bigram_accuracy"} <= set(twins)
+    assert set(twins.values()) == {"no clear difference"}
+    assert verdicts("char", "bpe")["chars_per_token"] == verdicts("char", "word10")["bits_per_char"] == "lower"
+
+
+def test_intervals_cover_the_truth():
+    rng, covered = np.random.default_rng(0), 0
+    for _ in range(200):
+        lots = rng.integers(2**63, size=150, dtype=np.uint64)
+        score = next(Documents(["a"], ["a"], np.zeros(150, int), lots, 500).ratio("x", rng.normal(3, 1, 150), np.ones(150)))
+        low, high = interval(score.resampled)
+        covered += low < 3 < high
+    assert 180 <= covered <= 197
+
+
+def test_repeats_of_training_text_are_found():
+    seen, fresh = "".join(news(20)), "".join(news(20, 900))
+    scored = [seen[5:65], seen[:31] + fresh[:30], seen[:30] + fresh[:31], seen[40:55], seen[55:70], fresh]
+    assert find_repeats(Texts.of([seen]), Texts.of(scored)).tolist() == [True, True, False, False, False, False]
+
+
+def test_sources_are_scored_apart_and_names_stay_text(compared):
+    sources = {row["source"] for row in compared.table("compression")}
+    assert sources == {"all", MARKUP[0], "'" + MARKUP[1], MARKUP[2]}
+    assert by_source(compared, "code_length", "char", "'" + MARKUP[1])["repeated_documents", ""] > 0
+    assert compared.table("corpus")[2]["train_documents"] == "0"
+    assert "'=" in {row["token"] for row in compared.table("vocabulary/char")}
+
+
+def test_gold_words_as_spaced_text_and_conllu(project):
+    sentences = [["北京", "大学", "的", "Li", "Ming"], ["我", "来到", "北京"]]
+    project.write("data/a.txt", lines(["北京大学的Li Ming我来到北京"] * 3))
+    rows = ["# text = x", "1-2\t北京大学" + "\t_" * 8]
+    for words in sentences:
+        rows += [f"{n}\t{word}" + "\t_" * 7 + "\t" + ("_" if word == "Li" else "SpaceAfter=No") for n, word in enumerate(words, 1)] + [""]
+    project.write("a.conllu", lines(rows))
+    project.write("b.txt", lines(map("  ".join, sentences)))
+    project.config |= {"heldout": 0, "arms": ["word50k"], "gold": ["a.conllu", "b.txt"]}
+    project.build("metrics")
+    # jieba joins 北京大学, and without the space also LiMing.
+    for source, right, cut, crossing in (("a", 6, 7, 1), ("b", 4, 6, 2)):
+        found = by_source(project, "segmentation", "word50k", source)
+        assert list(found.values()) == pytest.approx([right / cut, right / 8, 2 * right / (cut + 8), crossing / cut])
+    project.write("a.conllu", "1\t北京\n")
+    with pytest.raises(InputError, match=r"a\.conllu, line 1: 2 tab-separated columns"):
+        project.build("metrics")
+
+
+def test_the_probe_sees_order_only_with_bigrams(project):
+    rng = np.random.default_rng(0)
+    noise = sorted({char for words in gold_sentences()[:3] for char in "".join(words)})
+    rows = [f"{label},{''.join(rng.choice(noise, 5))}{cue}" for label, cue in enumerate(["甲乙", "乙甲"]) for _ in range(200)]
+    project.write("data/a.txt", lines(row[2:] for row in rows))
+    project.write("labelled.csv", lines(["label,review", *rows]))
+    project.config |= {"arms": ["char"], "labelled": {"path": "labelled.csv", "text_field": "review"}}
+    project.build("metrics")
+    assert project.summary("probe_unigram_accuracy")["char"] < 0.65 < 0.95 < project.summary("probe_bigram_accuracy")["char"]
+
+
+def test_a_tiny_corpus_gets_a_report_that_says_why(project):
+    project.write("data/a.txt", "你好")
+    page = (project.build("all").folder / "results/report.html").read_text()
+    assert project.summary("vocab_size")["bpe32k"] == 5
+    assert "bpe32k has 5 entries where its size is\n32,000, because no further pair is seen 2 times" in page
+    assert "no text is held out" in page
