@@ -110,7 +110,7 @@ class Project:
         with contextlib.chdir(self.folder):
             for planned in plan.jobs.values():
                 if not planned.is_current and (target == "lm" or planned.rule in _RULES[target]):
-                    job.perform(_stage(planned.rule), planned.task, planned.receipt, threads)
+                    job.perform(_stage(planned.rule), plan.tasks[planned], planned.receipt, threads)
         return self
 
     def tokenizer(self, arm):

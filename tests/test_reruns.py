@@ -138,6 +138,15 @@ def test_a_deleted_shard_alone_is_made_again(done):
     assert done.results() == before
 
 
+def test_a_stale_job_runs_behind_a_current_one(done):
+    """The merges are learned further, which leaves the smaller vocabulary current."""
+    min(done.folder.glob("results/shards/bpe/train/*.bin")).unlink()
+    done.config["arms"] = [*CONFIG["arms"], CONFIG["arms"][1] | {"name": "large", "size": 2200}]
+    jobs = done.jobs_run("shards", "--dry-run")
+    assert "learn_merges" in rules(jobs)
+    assert {job for job in jobs if "/bpe." in job or job == "vocab/bpe"} == {"encode/bpe.text0.0"}
+
+
 def test_a_frozen_vocabulary_encodes_only_new_text(done):
     shutil.copytree(done.folder / "results/vocab", done.folder / "frozen")
     vocabularies, stamps = done.results("vocab"), done.stamps("results/shards/*/*/*")

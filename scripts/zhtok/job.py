@@ -126,7 +126,10 @@ def _values(receipts: Any) -> Any:
         return {name: _values(inner) for name, inner in receipts.items()}
     if isinstance(receipts, list):
         return [_values(inner) for inner in receipts]
-    return read_json(receipts)["value"]
+    path, key = receipts
+    receipt: Receipt = read_json(path)
+    assert receipt["key"] == key, f"{path} is not from the job that was planned"
+    return receipt["value"]
 
 
 def perform(stage: Callable[..., object], task: dict[str, Any], receipt: Path, threads: int) -> None:

@@ -23,16 +23,15 @@ ENVIRONMENTS = {
 }  # fmt: skip
 
 
-@dataclass
+@dataclass(eq=False)
 class PlannedJob:
     rule: str
     name: str
     key: str
-    inputs: list[str]  # receipts
+    needs: list["PlannedJob"] = field(repr=False)
     size: int  # bytes of text that it works through, roughly
     is_current: bool
     threads: int = 1
-    task: dict[str, Any] = field(default_factory=dict)
 
     @property
     def receipt(self) -> Path:
@@ -55,6 +54,7 @@ class Plan:
     def __init__(self, root: Path, digests: DigestCache) -> None:
         self.root, self.digests = root, digests
         self.jobs: dict[tuple[str, str], PlannedJob] = {}
+        self.tasks: dict[PlannedJob, dict[str, Any]] = {}  # what `zhtok.job.perform` takes
 
     def add(
         self,
@@ -79,24 +79,24 @@ class Plan:
         code = digest_of(code_digest(script, modules), _environment_digest(self.root, rule))
         arguments, needs = arguments or {}, needs or {}
         key = digest_of(rule, name, code, arguments, contents, _each(needs, lambda job: job.key))[:32]
-        inputs = [str(after.receipt)] if after else []
-        _each(needs, lambda job: inputs.append(str(job.receipt)))
-        job = PlannedJob(rule, name, key, list(dict.fromkeys(inputs)), size, is_current=False)
-        job.task = {
+        earlier = [after] if after else []
+        _each(needs, earlier.append)
+        job = PlannedJob(rule, name, key, list(dict.fromkeys(earlier)), size, is_current=False)
+        task = self.tasks[job] = {
             "rule": rule, "name": name, "key": key, "code": code,
             "arguments": arguments | dict([extent] if extent else []),
-            "needs": _each(needs, lambda job: job.receipt), "extent": extent[1] if extent else 0,
+            "needs": _each(needs, lambda job: (job.receipt, job.key)), "extent": extent[1] if extent else 0,
         }  # fmt: skip
-        job.is_current = self._is_current(job)
+        job.is_current = self._is_current(job, task["extent"])
         self.jobs[rule, name] = job
         return job
 
-    def _is_current(self, job: PlannedJob) -> bool:
+    def _is_current(self, job: PlannedJob, extent: int) -> bool:
         receipt = read_receipt(job.receipt)
         return (
             receipt is not None
             and receipt["key"] == job.key
-            and receipt["extent"] >= job.task["extent"]
+            and receipt["extent"] >= extent
             and all(map(os.path.exists, receipt["stored"]))
             and are_intact(receipt["results"], self.digests)
         )
@@ -105,10 +105,10 @@ class Plan:
         """Clean-up needs them all, and happens only in rules that have one job."""
         keys = {str(job.receipt): job.key for job in self.jobs.values()}
         for job in self.jobs.values():
-            job.task["plan"] = keys if job.name == ONLY else {}
+            self.tasks[job]["plan"] = keys if job.name == ONLY else {}
 
     def write_tasks(self) -> None:
         for job in self.jobs.values():
             path = layout.TASKS / job.rule / job.name
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(pickle.dumps(job.task))
+            path.write_bytes(pickle.dumps(self.tasks[job]))

@@ -49,7 +49,8 @@ def show_results(has_text: bool, has_records: bool) -> None:
         say(f"\n{summary_table()}\n")
     places = {
         "Vocabularies": layout.VOCAB, "Shards": layout.SHARDS, "Exports": layout.EXPORTS,
-        "Report": layout.REPORT, "Rejected records": layout.METRICS / "rejected.csv",
+        "Report": layout.REPORT, "Language models": layout.METRICS / "lm.csv",
+        "Rejected records": layout.METRICS / "rejected.csv",
     } if has_text else {}  # fmt: skip
     if has_records:
         places |= {"Records": layout.RECORDS, "Rejected rows": layout.METRICS / "records_rejected.csv"}

@@ -22,7 +22,7 @@ def _language_models(text: TextPlan) -> PlannedJob:
     data = {
         name: plan.add(
             "lm_data", name, needs={"arm": vocabulary, "lanes": text.shards[name], "sample": sample},
-            modules=text.modules[name], size=sample.size,
+            modules=text.modules[name], after=text.manifest, size=sample.size,
         )  # fmt: skip
         for name, vocabulary in text.vocabularies.items()
     }
@@ -52,7 +52,7 @@ def plan_comparison(text: TextPlan, wants_lm: bool) -> list[str]:
         plan.add(
             "measure", name, arguments={"settings": config.evaluation}, modules=text.modules[name],
             needs={"arm": arm, "lanes": text.shards[name], "sample": sample, "references": references},
-            size=sample.size,
+            after=text.manifest, size=sample.size,
         )  # fmt: skip
         for name, arm in text.vocabularies.items()
     ]

@@ -8,7 +8,6 @@ import shlex
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -89,8 +88,18 @@ class Session:
 
         def inputs(wildcards: Any) -> list[Any]:
             job = self._job(rule, wildcards)
-            receipts = job.inputs if follow else list(map(ancient, job.inputs))
-            return [*receipts, ancient(str(_NOW)) if job.is_current else str(_NOW)]
+            if job.is_current:
+                receipts = [str(need.receipt) for need in job.needs]
+                return [*(receipts if follow else map(ancient, receipts)), ancient(str(_NOW))]
+            # Downstream of a job that runs, Snakemake looks only for a chain of inputs that are
+            # not ancient. So the chain is led past any current job on the way.
+            needs = dict.fromkeys(job.needs)
+            waiting = [need for need in needs if need.is_current]
+            while waiting:
+                new = [need for need in waiting.pop().needs if need not in needs]
+                needs |= dict.fromkeys(new)
+                waiting += [need for need in new if need.is_current]
+            return [*(str(need.receipt) for need in needs), str(_NOW)]
 
         return inputs
 
@@ -138,8 +147,7 @@ class Session:
         _LIBRARY.mkdir()
         (_LIBRARY / "zhtok").symlink_to(Path(__file__).parents[1])
         self._plan.write_tasks()
-        jobs = {name: replace(job, task={}) for name, job in self._jobs.items()}
-        write_bytes(layout.PLAN, pickle.dumps((self.config, jobs)))
+        write_bytes(layout.PLAN, pickle.dumps((self.config, self._jobs)))
 
     def finish(self) -> None:
         messages.show_results(self.has_text, ("summarize_records", ONLY) in self._jobs)
