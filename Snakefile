@@ -37,7 +37,7 @@ include: "workflow/rules/records.smk"
 rule all:
     default_target: True
     input:
-        (rules.report if session.has_text else rules.summarize_records).output,
+        session.default_target,
 
 
 rule shards:

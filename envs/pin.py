@@ -48,16 +48,29 @@ def direct_versions() -> dict[str, str]:
 
 def conda_specs(names: list[str]) -> list[str]:
     versions = direct_versions()
-    return [f"python={PYTHON}", *(f"{CONDA_NAMES.get(name, name)}={versions[name]}" for name in names)]
+    return [
+        f"python={PYTHON}",
+        *(f"{CONDA_NAMES.get(name, name)}={versions[name]}" for name in names),
+    ]
 
 
 def _output(*command: str, stdin: str = "") -> str:
-    return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return subprocess.run(
+        command, input=stdin, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
 
 
 def _solve(specs: list[str]) -> dict[str, tuple[str, str]]:
     """Each package's version and build."""
-    options = ["--dry-run", "--json", "--name", "zhtok-pin", "--override-channels", "-c", "conda-forge"]
+    options = [
+        "--dry-run",
+        "--json",
+        "--name",
+        "zhtok-pin",
+        "--override-channels",
+        "-c",
+        "conda-forge",
+    ]
     packages = json.loads(_output("conda", "create", *options, *specs))["actions"]["LINK"]
     return {each["name"]: (each["version"], each["build_string"]) for each in packages}
 
@@ -78,19 +91,37 @@ def _locked() -> dict[str, str]:
 def _pip_lines(names: list[str]) -> list[str]:
     wanted = "\n".join(f"{name}=={direct_versions()[name]}" for name in names)
     options = ["--python-version", PYTHON, "--python-platform", "x86_64-manylinux_2_28"]
-    resolved = _output("uv", "pip", "compile", "-", "--no-python-downloads", "--project", str(HERE.parent), *options, stdin=wanted)
-    pins = versions_in(tomllib.loads(PYPROJECT.read_text())["tool"]["uv"]["constraint-dependencies"])
-    return [f"{name}=={(pins | direct_versions())[name]}" for name in versions_in(resolved.splitlines())]
+    resolved = _output(
+        "uv",
+        "pip",
+        "compile",
+        "-",
+        "--no-python-downloads",
+        "--project",
+        str(HERE.parent),
+        *options,
+        stdin=wanted,
+    )
+    pins = versions_in(
+        tomllib.loads(PYPROJECT.read_text())["tool"]["uv"]["constraint-dependencies"]
+    )
+    return [
+        f"{name}=={(pins | direct_versions())[name]}" for name in versions_in(resolved.splitlines())
+    ]
 
 
 def _write_environment(name: str, shared: dict[str, tuple[str, str]]) -> None:
     from_conda, from_pip = ENVIRONMENTS[name]
     specs, heading = conda_specs(from_conda), "# Written by pin.py.\n"
     listed = "".join(f"  - {spec}\n" for spec in [*specs, "pip"])
-    (HERE / f"{name}.yaml").write_text(f"{heading}channels:\n  - conda-forge\ndependencies:\n{listed}")
+    (HERE / f"{name}.yaml").write_text(
+        f"{heading}channels:\n  - conda-forge\ndependencies:\n{listed}"
+    )
     same = [f"{package}={shared[package][0]}" for package in _solve(specs) if package in shared]
     solved = sorted(_solve(specs + same).items())
-    pins = "".join(f"conda-forge::{package}={version}={build}\n" for package, (version, build) in solved)
+    pins = "".join(
+        f"conda-forge::{package}={version}={build}\n" for package, (version, build) in solved
+    )
     (HERE / f"{name}.linux-64.pin.txt").write_text(heading + pins)
     if from_pip:  # Snakemake skips a YAML's pip section where there is a pin file
         lines = "".join(f" \\\n  {line}" for line in _pip_lines(from_pip))
@@ -108,7 +139,9 @@ def main() -> None:
         if (conda_name := CONDA_NAMES.get(name, name)) in shared
     }
     _write_constraints(followed)
-    _write_constraints({name: pin for name, pin in _locked().items() if name not in direct_versions()})
+    _write_constraints(
+        {name: pin for name, pin in _locked().items() if name not in direct_versions()}
+    )
     for name in ENVIRONMENTS:
         _write_environment(name, shared)
 

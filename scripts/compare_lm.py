@@ -1,5 +1,5 @@
-from zhtok.lm.compare import compare_runs
 from zhtok.job import run
+from zhtok.lm.compare import compare_runs
 
 if __name__ == "__main__":
     run(compare_runs)

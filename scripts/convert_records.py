@@ -1,5 +1,5 @@
-from zhtok.records.convert import convert_batch
 from zhtok.job import run
+from zhtok.records.convert import convert_batch
 
 if __name__ == "__main__":
     run(convert_batch)

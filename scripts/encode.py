@@ -1,5 +1,5 @@
-from zhtok.shards.encode import encode_batch
 from zhtok.job import run
+from zhtok.shards.encode import encode_batch
 
 if __name__ == "__main__":
     run(encode_batch)

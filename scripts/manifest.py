@@ -1,5 +1,5 @@
-from zhtok.shards.manifest import write_manifest
 from zhtok.job import run
+from zhtok.shards.manifest import write_manifest
 
 if __name__ == "__main__":
     run(write_manifest)

@@ -1,5 +1,5 @@
-from zhtok.metrics.sample import write_sample
 from zhtok.job import run
+from zhtok.metrics.sample import write_sample
 
 if __name__ == "__main__":
     run(write_sample)

@@ -49,7 +49,9 @@ def slurm_cluster():
         # getaddrinfo ignores IPv4 while 127.0.0.1 is the only address.
         subprocess.run([*inside, "ip", "address", "add", "127.0.0.2/8", "dev", "lo"], check=True)
 
-        (folder / "slurm.conf").write_text("".join(f"{key}={value}\n" for key, value in _settings(folder).items()))
+        (folder / "slurm.conf").write_text(
+            "".join(f"{key}={value}\n" for key, value in _settings(folder).items())
+        )
         (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
         SYSTEM_CONFIG.symlink_to(folder / "slurm.conf")
         stack.callback(SYSTEM_CONFIG.unlink)
@@ -59,17 +61,31 @@ def slurm_cluster():
 
         def start(*command, until):
             log = stack.enter_context((folder / f"{command[0]}.log").open("w+"))
-            daemon = stack.enter_context(subprocess.Popen([*inside, *command], stdout=log, stderr=log))
+            daemon = stack.enter_context(
+                subprocess.Popen([*inside, *command], stdout=log, stderr=log)
+            )
             stack.callback(daemon.terminate)
             deadline = time.monotonic() + 60
             while not until():
-                assert daemon.poll() is None and time.monotonic() < deadline, Path(log.name).read_text()
+                assert daemon.poll() is None and time.monotonic() < deadline, Path(
+                    log.name
+                ).read_text()
                 time.sleep(0.2)
 
         def node_state():
-            return subprocess.run([*inside, "sinfo", "--noheader", "--format=%T"], capture_output=True).stdout
+            return subprocess.run(
+                [*inside, "sinfo", "--noheader", "--format=%T"], capture_output=True
+            ).stdout
 
-        files = [f"--{option}={folder}/{name}" for option, name in (("key-file", "key"), ("socket", "munge"), ("pid-file", "munge.pid"), ("seed-file", "seed"))]
+        files = [
+            f"--{option}={folder}/{name}"
+            for option, name in (
+                ("key-file", "key"),
+                ("socket", "munge"),
+                ("pid-file", "munge.pid"),
+                ("seed-file", "seed"),
+            )
+        ]
         start("munged", "--foreground", "--force", *files, until=(folder / "munge").exists)
         start("slurmctld", "-D", until=node_state)
         start("slurmd", "-D", until=lambda: node_state() == b"idle\n")

@@ -9,7 +9,11 @@ from support import SMALL_ARMS, Project, gold_sentences, jsonl, lines, news, rev
 from zhtok.arms.kinds import KINDS
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 
@@ -28,7 +32,9 @@ EVERY_ARM = [
     {"name": "pretrained", "kind": "pretrained", "source": "outside.json"},
 ]  # fmt: skip
 ARM_NAMES = [arm if isinstance(arm, str) else arm["name"] for arm in EVERY_ARM]
-assert {arm["kind"] for arm in EVERY_ARM if "kind" in arm} | {"char"} == set(KINDS), "add the new kind"
+assert {arm["kind"] for arm in EVERY_ARM if "kind" in arm} | {"char"} == set(KINDS), (
+    "add the new kind"
+)
 
 
 @pytest.fixture
@@ -79,12 +85,20 @@ def compared(once):
     """A whole run with an arm of every sort, and markup in its text and its sources' names."""
 
     def prepare(project):
-        odd = [f"{text} 我[MASK]爱[PAD] 1 2\t3\u3000你好12 ok {n}" for n in range(40) for text in MARKUP]
+        odd = [
+            f"{text} 我[MASK]爱[PAD] 1 2\t3\u3000你好12 ok {n}"
+            for n in range(40)
+            for text in MARKUP
+        ]
         project.write("news.txt", lines(news(600)))
         project.write("mixed.jsonl", jsonl(reviews()[:300] + odd))
-        project.write("other.txt", lines(reviews("neg")[500:560]))
+        project.write("other.txt", lines(MARKUP[0] + text for text in reviews("neg")[500:560]))
         project.write("gold.txt", lines(" ".join(words) for words in gold_sentences()[5000:5100]))
-        labelled = [{"text": text, "label": label} for label in ("pos", "neg") for text in reviews(label)[1000:1120]]
+        labelled = [
+            {"text": text, "label": label}
+            for label in ("pos", "neg")
+            for text in reviews(label)[1000:1120]
+        ]
         project.write("labelled.jsonl", lines(map(json.dumps, labelled)))
         project.write("outside.json", _byte_level_tokenizer())
         project.build("all")
@@ -94,5 +108,11 @@ def compared(once):
         {"name": MARKUP[1], "path": "mixed.jsonl"},
         {"name": MARKUP[2], "path": "other.txt", "eval_only": True},
     ]
-    config = {"corpus": sources, "arms": EVERY_ARM, "heldout": 0.15, "gold": "gold.txt", "labelled": "labelled.jsonl"}
+    config = {
+        "corpus": sources,
+        "arms": EVERY_ARM,
+        "heldout": 0.15,
+        "gold": "gold.txt",
+        "labelled": "labelled.jsonl",
+    }
     return once("compared", config, prepare)

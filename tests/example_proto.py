@@ -18,7 +18,10 @@ message_type { name: "Entry"
 message_type { name: "Features" field { name: "feature" number: 1 label: LABEL_REPEATED type_name: "Entry" } }
 message_type { name: "Example" field { name: "features" number: 1 type_name: "Features" } }
 """
-_FILE = text_format.Parse(f'name: "example.proto" syntax: "proto3" {_LISTS} {_MESSAGES}', descriptor_pb2.FileDescriptorProto())
+_FILE = text_format.Parse(
+    f'name: "example.proto" syntax: "proto3" {_LISTS} {_MESSAGES}',
+    descriptor_pb2.FileDescriptorProto(),
+)
 Example = message_factory.GetMessages([_FILE])["Example"]
 
 
@@ -39,6 +42,11 @@ def read_examples(content):
         payload = content[at + 12 : at + 12 + size]
         assert content[at : at + 16 + size] == frame(payload)
         entries = Example.FromString(payload).features.feature
-        examples.append({each.key: list(getattr(each.value, each.value.WhichOneof("kind")).value) for each in entries})
+        examples.append(
+            {
+                each.key: list(getattr(each.value, each.value.WhichOneof("kind")).value)
+                for each in entries
+            }
+        )
         at += 16 + size
     return examples

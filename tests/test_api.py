@@ -50,7 +50,10 @@ def test_shards_hold_the_same_ids_and_no_control_id(compared, arm):
 
 
 def test_the_exported_file_gives_the_same_ids_and_text(compared, arm):
-    path, tokenizer = compared.folder / "results/vocab" / arm / "tokenizer.json", load(compared, arm)
+    path, tokenizer = (
+        compared.folder / "results/vocab" / arm / "tokenizer.json",
+        load(compared, arm),
+    )
     assert path.exists() == (tokenizer.kind != "word" and arm != "inwords")
     if path.exists():
         exported = tokenizers.Tokenizer.from_file(str(path))
@@ -74,30 +77,46 @@ def test_byte_arms_round_trip_any_text(compared, arm, text):
     assert tokenizer.decode(tokenizer.encode(text)) == text
 
 
-@pytest.mark.parametrize("arm", ["char", "bpe", "inwords", "word", "word10", "digits", "unigram", "classic"])
+@pytest.mark.parametrize(
+    "arm", ["char", "bpe", "inwords", "word", "word10", "digits", "unigram", "classic"]
+)
 def test_offsets_point_at_the_pieces(compared, arm):
     tokenizer = load(compared, arm)
     for text in TEXTS:
         spans = [text[start:end] for start, end in tokenizer.offsets(text)]
         assert "".join(spans) == ("".join(text.split()) if arm == "classic" else text)
-        assert all(piece in (span, "[UNK]") for piece, span in zip(tokenizer.pieces(text), spans, strict=True))
+        assert all(
+            piece in (span, "[UNK]")
+            for piece, span in zip(tokenizer.pieces(text), spans, strict=True)
+        )
 
 
 def test_a_large_batch_keeps_its_order(compared):
     texts, tokenizer = news(7000), load(compared, "word")
-    assert tokenizer.encode_batch(texts, add_special=True) == [tokenizer.encode(text, True) for text in texts]
+    assert tokenizer.encode_batch(texts, add_special=True) == [
+        tokenizer.encode(text, True) for text in texts
+    ]
 
 
 def test_special_ids_padding_and_truncation(compared):
     tokenizer = load(compared, "char")
     one, two = tokenizer.encode("12")
-    assert (tokenizer.pad_id, tokenizer.unk_id, tokenizer.cls_id, tokenizer.sep_id, tokenizer.mask_id) == (0, 1, 2, 3, 4)
+    assert (
+        tokenizer.pad_id,
+        tokenizer.unk_id,
+        tokenizer.cls_id,
+        tokenizer.sep_id,
+        tokenizer.mask_id,
+    ) == (0, 1, 2, 3, 4)
     assert tokenizer.encode_batch(["", "1", ""], add_special=True) == [[2, 3], [2, one, 3], [2, 3]]
     ids, mask = tokenizer.encode_padded(["1", "", "1212"], length=4, add_special=True)
     assert ids.tolist() == [[2, one, 3, 0], [2, 3, 0, 0], [2, one, two, 3]]
     assert mask.tolist() == [[1, 1, 1, 0], [1, 1, 0, 0], [1, 1, 1, 1]]
     assert tokenizer.encode_padded(["1", "12"]).input_ids.tolist() == [[one, 0], [one, two]]
-    assert (tokenizer.decode(ids[0]), tokenizer.decode(ids[0], keep_special=True)) == ("1", "[CLS]1[SEP][PAD]")
+    assert (tokenizer.decode(ids[0]), tokenizer.decode(ids[0], keep_special=True)) == (
+        "1",
+        "[CLS]1[SEP][PAD]",
+    )
 
 
 def test_misuse_is_named(compared):
@@ -112,7 +131,9 @@ def test_misuse_is_named(compared):
 def test_a_copy_loads_and_a_changed_one_is_refused(compared, tmp_path):
     copy = shutil.copytree(compared.folder / "results/vocab/bpe", tmp_path / "copy")
     assert zhtok.load(copy).encode_batch(TEXTS) == load(compared, "bpe").encode_batch(TEXTS)
-    (copy / "vocab.json").write_bytes((copy / "vocab.json").read_bytes().replace(b"[MASK]", b"[HIDE]"))
+    (copy / "vocab.json").write_bytes(
+        (copy / "vocab.json").read_bytes().replace(b"[MASK]", b"[HIDE]")
+    )
     with pytest.raises(InputError, match="was changed"):
         zhtok.load(copy)
     with pytest.raises(InputError, match="not a whole vocabulary folder"):
@@ -123,7 +144,11 @@ def test_normalisation_goes_with_the_vocabulary(tmp_path):
     project = trained(tmp_path, ["２０２４年"] * 3, "bpe8k", normalize="NFKC")
     exported = tokenizers.Tokenizer.from_file(str(tmp_path / "results/vocab/bpe8k/tokenizer.json"))
     assert project.documents("bpe8k") == ["2024年"] * 3
-    assert project.tokenizer("bpe8k").encode("２０２４年") == exported.encode("２０２４年").ids == project.ids("bpe8k")[0]
+    assert (
+        project.tokenizer("bpe8k").encode("２０２４年")
+        == exported.encode("２０２４年").ids
+        == project.ids("bpe8k")[0]
+    )
 
 
 def test_shards_are_a_sequence_tied_to_their_vocabulary(compared):
@@ -143,7 +168,10 @@ def test_loading_is_light(compared):
         "for arm in ('char', 'bpe', 'word', 'pretrained'): zhtok.load('results/vocab/' + arm).encode('你')\n"
         "print({'snakemake', 'pandas', 'matplotlib', 'pydantic'} & set(sys.modules))"
     )
-    assert subprocess.check_output([sys.executable, "-c", program], cwd=compared.folder, text=True) == "set()\n"
+    assert (
+        subprocess.check_output([sys.executable, "-c", program], cwd=compared.folder, text=True)
+        == "set()\n"
+    )
 
 
 @pytest.mark.parametrize("arm", ["char", "charfold", "bpe", "word", "unigram"])

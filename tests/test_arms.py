@@ -34,12 +34,16 @@ def library_bpe(texts, size, pre_tokenizer, alphabet):
     tokenizer = tokenizers.Tokenizer(models.BPE(unk_token="[UNK]"))
     tokenizer.pre_tokenizer = pre_tokenizer
     options = {"special_tokens": CONTROL_TOKENS, "initial_alphabet": alphabet, "min_frequency": 2}
-    tokenizer.train_from_iterator(texts, trainers.BpeTrainer(vocab_size=size, show_progress=False, **options))
+    tokenizer.train_from_iterator(
+        texts, trainers.BpeTrainer(vocab_size=size, show_progress=False, **options)
+    )
     return tokenizer
 
 
 def frequent(texts, times=3):
-    return [char for char, count in collections.Counter("".join(texts)).most_common() if count >= times]
+    return [
+        char for char, count in collections.Counter("".join(texts)).most_common() if count >= times
+    ]
 
 
 def test_the_classic_config_gives_what_jieba_and_tokenizers_give(tmp_path):
@@ -55,7 +59,9 @@ def test_the_classic_config_gives_what_jieba_and_tokenizers_give(tmp_path):
     ]:
         assert project.vocab(arm) == vocab
         assert project.ids(arm) == [[vocab.get(unit, 1) for unit in row] for row in units]
-    splitting = pre_tokenizers.Sequence([pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Digits(True)])
+    splitting = pre_tokenizers.Sequence(
+        [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Digits(True)]
+    )
     for arm, size in [("bpe8k", 8000), ("bpe32k", 32000)]:
         oracle = library_bpe(texts, size, splitting, alphabet)
         assert project.vocab(arm) == oracle.get_vocab()
@@ -71,28 +77,41 @@ def test_bpe_has_the_alphabet_of_char_and_keeps_whitespace_and_digits_apart(tmp_
 
 def test_words_beyond_the_size_are_unknown_or_spelled(tmp_path, monkeypatch):
     monkeypatch.setattr(word_counts, "_ENTRIES_IN_MEMORY", 3000)  # several parts on disk
-    arms = [{"name": name, "kind": "word", "size": 4000, "fallback": name == "spelled"} for name in ("plain", "spelled")]
-    project, cuts = trained(tmp_path, TEXTS, *arms, piece_bytes=40_000), list(map(jieba.lcut, TEXTS))
+    arms = [
+        {"name": name, "kind": "word", "size": 4000, "fallback": name == "spelled"}
+        for name in ("plain", "spelled")
+    ]
+    project, cuts = (
+        trained(tmp_path, TEXTS, *arms, piece_bytes=40_000),
+        list(map(jieba.lcut, TEXTS)),
+    )
     ranked = collections.Counter(word for cut in cuts for word in cut).most_common()
     assert ranked[3999][1] == ranked[4000][1], "the cut-off falls inside a tie"
     plain = numbered(CONTROL_TOKENS, [word for word, _ in ranked[:4000]])
     spelled = numbered(plain, frequent(TEXTS))
     assert (project.vocab("plain"), project.vocab("spelled")) == (plain, spelled)
     assert project.ids("plain") == [[plain.get(word, 1) for word in cut] for cut in cuts]
-    units = [[unit for word in cut for unit in ([word] if word in spelled else word)] for cut in cuts]
+    units = [
+        [unit for word in cut for unit in ([word] if word in spelled else word)] for cut in cuts
+    ]
     assert project.ids("spelled") == [[spelled.get(unit, 1) for unit in row] for row in units]
 
 
 @given(st.lists(st.text("ab\0\U0010ffff", min_size=1, max_size=6), max_size=200))
 def test_counting_words(words):
     first, counts, _ = count_words(Texts.of(words))
-    assert list(zip([words[index] for index in first], counts, strict=True)) == list(collections.Counter(words).items())
+    assert list(zip([words[index] for index in first], counts, strict=True)) == list(
+        collections.Counter(words).items()
+    )
 
 
 def test_a_user_dictionary_travels_with_the_vocabulary(project):
     project.write("data/a.txt", lines(["他来到了杭研大厦"] * 3))
     dictionary = project.write("words.txt", "杭研大厦\n")
-    project.config |= {"heldout": 0, "arms": ["wordfb", {"name": "word50k", "user_dict": "words.txt"}]}
+    project.config |= {
+        "heldout": 0,
+        "arms": ["wordfb", {"name": "word50k", "user_dict": "words.txt"}],
+    }
     project.build()
     dictionary.unlink()
     assert project.tokenizer("word50k").pieces("来到了杭研大厦") == ["来到", "了", "杭研大厦"]
@@ -101,7 +120,11 @@ def test_a_user_dictionary_travels_with_the_vocabulary(project):
 
 def test_options_shape_the_entries(compared):
     def merged(arm):
-        return [token for token in list(compared.vocab(arm))[5:] if len(token) > 1 and not token.startswith("<0x")]
+        return [
+            token
+            for token in list(compared.vocab(arm))[5:]
+            if len(token) > 1 and not token.startswith("<0x")
+        ]
 
     assert any("，" in token for token in merged("bpe32k"))
     assert not any(set(token) & set("，。+<") for token in merged("bytes"))
@@ -160,21 +183,29 @@ def test_large_vocabularies_do_not_wrap(tmp_path, size, dtype):
 
 def test_bpe_beyond_16_bits(tmp_path):
     rare = "".join(map(chr, range(0x20000, 0x20000 + 66_000)))
-    project = trained(tmp_path, [rare, rare[-3:], rare[-3:]], {"kind": "bpe", "size": 70_000, "min_count": 1})
+    project = trained(
+        tmp_path, [rare, rare[-3:], rare[-3:]], {"kind": "bpe", "size": 70_000, "min_count": 1}
+    )
     assert project.ids("bpe")[1:] == [[66_006], [66_006]]
 
 
 def test_index_offsets_pass_32_bits(tmp_path):
     megatron.write_index(tmp_path / "a.idx", np.array([2**30, 2**30, 1], np.int32), np.dtype("<u2"))
     header, body = (content := (tmp_path / "a.idx").read_bytes())[:34], content[34:]
-    assert header == b"MMIDIDX\0\0" + (1).to_bytes(8, "little") + b"\x08" + np.array([3, 4], "<u8").tobytes()
+    assert (
+        header
+        == b"MMIDIDX\0\0" + (1).to_bytes(8, "little") + b"\x08" + np.array([3, 4], "<u8").tobytes()
+    )
     assert np.frombuffer(body[12:], "<i8").tolist() == [0, 2**31, 2**32, 0, 1, 2, 3]
 
 
 def test_bpe_samples_above_its_cap_from_all_sources(project):
     project.write("a.txt", lines(f"甲乙丙丁{number}" for number in range(2000)))
     project.write("b.txt", lines(f"子丑寅卯{number}" for number in range(2000)))
-    project.config |= {"corpus": ["a.txt", "b.txt"], "arms": [BPE | {"sample_chars": 500, "min_pair_count": 10}]}
+    project.config |= {
+        "corpus": ["a.txt", "b.txt"],
+        "arms": [BPE | {"sample_chars": 500, "min_pair_count": 10}],
+    }
     vocab = project.build().vocab("bpe")
     about = json.loads((project.folder / "results/vocab/bpe/arm.json").read_bytes())["about"]
     assert {"甲乙丙丁", "子丑寅卯"} <= set(vocab)

@@ -23,7 +23,9 @@ TEXTS = st.lists(
 
 def library(texts, size, **options):
     tokenizer = Tokenizer(models.BPE(unk_token="[UNK]"))
-    trainer = trainers.BpeTrainer(vocab_size=size, special_tokens=["[PAD]", "[UNK]"], show_progress=False, **options)
+    trainer = trainers.BpeTrainer(
+        vocab_size=size, special_tokens=["[PAD]", "[UNK]"], show_progress=False, **options
+    )
     tokenizer.train_from_iterator(texts, trainer)
     model = json.loads(tokenizer.to_str())["model"]
     ids = model["vocab"]
@@ -33,13 +35,17 @@ def library(texts, size, **options):
 def learn(strings, size, dtype=np.uint16, **options):
     tokens, texts = ["[PAD]", "[UNK]", *sorted(set("".join(strings)))], Texts.of(strings)
     cells = np.zeros(len(texts.chars) + len(texts) + 1, dtype)
-    filled = bpe_train.append_cells(cells, 1, texts.chars, texts.bounds, symbol_table(tokens), NO_WORD_ENDS)
+    filled = bpe_train.append_cells(
+        cells, 1, texts.chars, texts.bounds, symbol_table(tokens), NO_WORD_ENDS
+    )
     return bpe_train.learn_merges(cells[:filled], len(tokens), size, **options)
 
 
 def encode(strings, tokens, merges):
     texts, table = Texts.of(strings), bpe_encode.merge_table(merges, len(tokens))
-    ids, bounds, _ = bpe_encode.encode(texts.chars, texts.bounds, NO_WORD_ENDS, symbol_table(tokens), *table)
+    ids, bounds, _ = bpe_encode.encode(
+        texts.chars, texts.bounds, NO_WORD_ENDS, symbol_table(tokens), *table
+    )
     return [row.tolist() for row in np.split(ids, bounds[1:-1])]
 
 
@@ -55,7 +61,10 @@ def test_merges_and_ids_are_those_of_tokenizers(training, others, size, min_coun
 @given(TEXTS, st.integers(2, 6))
 def test_a_longest_token(texts, longest):
     # `tokenizers` takes its limit as exclusive.
-    assert learn(texts, 60, max_length=longest) == library(texts, 60, min_frequency=2, max_token_length=longest + 1)[2]
+    assert (
+        learn(texts, 60, max_length=longest)
+        == library(texts, 60, min_frequency=2, max_token_length=longest + 1)[2]
+    )
 
 
 def test_real_text():
@@ -79,6 +88,8 @@ def test_indexing_again_changes_nothing(monkeypatch, cause):
     else:
         texts += ["xy"] * 150_000
     passes, index = [], bpe_train._positions_by_token
-    monkeypatch.setattr(bpe_train, "_positions_by_token", lambda *args: passes.append(1) or index(*args))
+    monkeypatch.setattr(
+        bpe_train, "_positions_by_token", lambda *args: passes.append(1) or index(*args)
+    )
     assert learn(texts, 100) == library(texts, 100, min_frequency=2)[2]
     assert len(passes) > 1

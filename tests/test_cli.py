@@ -19,28 +19,41 @@ def zhtok(project, *arguments, stdin="", fails=False):
 def test_encode_and_decode_in_a_pipe(compared):
     texts = ["", *news(20), "", "", " 甲\u2028乙 ", ""]
     ids = zhtok(compared, "encode", "bytes", stdin="\ufeff" + lines(texts).replace("\n", "\r\n"))
-    assert ids == lines(" ".join(map(str, row)) for row in compared.tokenizer("bytes").encode_batch(texts))
+    assert ids == lines(
+        " ".join(map(str, row)) for row in compared.tokenizer("bytes").encode_batch(texts)
+    )
     assert zhtok(compared, "decode", "results/vocab/bytes", stdin=ids) == lines(texts)
     assert zhtok(compared, "encode", "char", "--add-special", stdin="\n") == "2 3\n"
 
 
 def test_bad_input_names_its_line(compared):
-    assert "line 2: not valid UTF-8" in zhtok(compared, "encode", "char", stdin="a\n你好".encode("gbk"), fails=True)
+    assert "line 2: not valid UTF-8" in zhtok(
+        compared, "encode", "char", stdin="a\n你好".encode("gbk"), fails=True
+    )
     assert "line 2: Id 99999" in zhtok(compared, "decode", "char", stdin="5\n99999\n", fails=True)
     assert "not a whole vocabulary" in zhtok(compared, "encode", "absent", fails=True)
 
 
 def test_cut_shows_every_arm(compared):
-    rows = {name: rest for name, *rest in map(str.split, zhtok(compared, "cut", "中国 1").splitlines())}
+    rows = {
+        name: rest for name, *rest in map(str.split, zhtok(compared, "cut", "中国 1").splitlines())
+    }
     assert set(rows) == {path.name for path in compared.folder.glob("results/vocab/*")}
-    assert (rows["charfold"], rows["word"]) == (["4", "中", "国", "␣", "[DIGIT]"], ["3", "中国", "␣", "1"])
+    assert (rows["charfold"], rows["word"]) == (
+        ["4", "中", "国", "␣", "[DIGIT]"],
+        ["3", "中国", "␣", "1"],
+    )
 
 
 def test_diff(compared):
     old, new = compared.vocab("char"), compared.vocab("charfold")
     moved = [token for token in old if new.get(token, old[token]) != old[token]]
     output = zhtok(compared, "diff", "char", "charfold").splitlines()
-    assert [line for line in output if line[0] != " "] == ["2 added", f"{len(old.keys() - new.keys())} removed", f"{len(moved)} renumbered"]
+    assert [line for line in output if line[0] != " "] == [
+        "2 added",
+        f"{len(old.keys() - new.keys())} removed",
+        f"{len(moved)} renumbered",
+    ]
     assert f'  "{moved[0]}" {old[moved[0]]} -> {new[moved[0]]}' in output
 
 

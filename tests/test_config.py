@@ -21,21 +21,33 @@ def arms_of(config):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("arms: [chr]", "unknown arm. Did you mean char.*char, bpe8k, bpe32k, word50k, wordfb, charfold"),
-        ("arms: [{name: x, kind: bpe, sise: 9}]", "arms.x.sise: unknown key. Did you mean size.*byte_fallback"),
+        (
+            "arms: [chr]",
+            "unknown arm. Did you mean char.*char, bpe8k, bpe32k, word50k, wordfb, charfold",
+        ),
+        (
+            "arms: [{name: x, kind: bpe, sise: 9}]",
+            "arms.x.sise: unknown key. Did you mean size.*byte_fallback",
+        ),
         ("arms: [{name: x, kind: bp}]", "unknown kind.*bpe, char, pretrained, unigram, word"),
         ("arms: [{name: ../x, kind: char}]", "name: String should match"),
         ("arms: [char, {name: Char, kind: char}]", "two arms are named"),
         ("arms: []", "is empty"),
         ("corpos: data", "config.corpos: unknown key. Did you mean corpus"),
-        ("corpus: [{path: a, encodng: gbk}]", r"corpus\[0\].encodng: unknown key. Did you mean encoding"),
+        (
+            "corpus: [{path: a, encodng: gbk}]",
+            r"corpus\[0\].encodng: unknown key. Did you mean encoding",
+        ),
         ("corpus: {path: a, encoding: ansi}", "unknown encoding 'ansi'"),
         ("corpus: [{path: a, name: x}, {path: b, name: x}]", "the name 'x' is taken"),
         ("heldout: 2", "heldout: Input should be less than 1"),
         ("lm: {layer: 2}", "lm.layer: unknown key. Did you mean layers"),
         ("exports: [{format: parquet, arms: [bpe]}]", "no arm 'bpe'"),
         ("vocab_from: results/vocab", "Copy it"),
-        ("records: {labels: [y], unweighted: [{field: 109_14, ids: a, default: 1}]}", "Put it in quotes.*10914"),
+        (
+            "records: {labels: [y], unweighted: [{field: 109_14, ids: a, default: 1}]}",
+            "Put it in quotes.*10914",
+        ),
     ],
 )
 def test_a_wrong_config_is_refused_with_the_valid_choices(text, message):
@@ -59,8 +71,16 @@ def test_shipped_configs_are_valid_with_their_examples_too(path):
 
 
 def test_every_key_is_documented():
-    sections = [each for each in vars(model).values() if isinstance(each, type) and issubclass(each, model.Section)]
-    keys = {field.name for each in sections + [kind_module(kind).Options for kind in KINDS] for field in dataclasses.fields(each)}
+    sections = [
+        each
+        for each in vars(model).values()
+        if isinstance(each, type) and issubclass(each, model.Section)
+    ]
+    keys = {
+        field.name
+        for each in sections + [kind_module(kind).Options for kind in KINDS]
+        for field in dataclasses.fields(each)
+    }
     assert keys - set(re.findall(r"`(\w+)`", (ROOT / "config/README.md").read_text())) == set()
 
 

@@ -16,11 +16,17 @@ from zhtok.workflow.jobs import ENVIRONMENTS
 
 PIN = runpy.run_path(str(ROOT / "envs/pin.py"))
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
-VERSIONS = PIN["versions_in"](PYPROJECT["tool"]["uv"]["constraint-dependencies"]) | PIN["direct_versions"]()
+VERSIONS = (
+    PIN["versions_in"](PYPROJECT["tool"]["uv"]["constraint-dependencies"])
+    | PIN["direct_versions"]()
+)
 
 
 def test_every_installed_package_is_pinned():
-    installed = {re.sub("[_.]", "-", each.name.lower()): each.version.partition("+")[0] for each in distributions()}
+    installed = {
+        re.sub("[_.]", "-", each.name.lower()): each.version.partition("+")[0]
+        for each in distributions()
+    }
     del installed["zhtok"]
     assert installed == {name: VERSIONS.get(name) for name in installed}
 
@@ -31,19 +37,31 @@ def test_conda_pins_follow_the_same_versions(name):
     listed = yaml.safe_load((ROOT / f"envs/{name}.yaml").read_text())["dependencies"]
     assert listed == [*PIN["conda_specs"](from_conda), "pip"]
     pins = (ROOT / f"envs/{name}.linux-64.pin.txt").read_text().splitlines()[1:]
-    pinned = dict(re.fullmatch(r"conda-forge::([^=]+)=([^=]+)=[^=]+", line).groups() for line in pins)
-    expected = {PIN["CONDA_NAMES"].get(package, package): version for package, version in VERSIONS.items()}
+    pinned = dict(
+        re.fullmatch(r"conda-forge::([^=]+)=([^=]+)=[^=]+", line).groups() for line in pins
+    )
+    expected = {
+        PIN["CONDA_NAMES"].get(package, package): version for package, version in VERSIONS.items()
+    }
     shared = pinned.keys() & expected.keys()
     assert {spec.partition("=")[0] for spec in listed} - shared == {"python", "pip"}
-    assert {package: pinned[package] for package in shared} == {package: expected[package] for package in shared}
+    assert {package: pinned[package] for package in shared} == {
+        package: expected[package] for package in shared
+    }
     if from_pip:
         added = PIN["versions_in"]((ROOT / f"envs/{name}.post-deploy.sh").read_text().split())
         assert set(from_pip) <= set(added) and added.items() <= VERSIONS.items()
 
 
 def test_every_rule_declares_what_it_needs():
-    rules = [rule for path in ROOT.glob("workflow/rules/*.smk") for rule in path.read_text().split("\nrule ")[1:]]
-    assert {rule.partition(":")[0] for rule in rules} == {path.stem for path in ROOT.glob("scripts/*.py")}
+    rules = [
+        rule
+        for path in ROOT.glob("workflow/rules/*.smk")
+        for rule in path.read_text().split("\nrule ")[1:]
+    ]
+    assert {rule.partition(":")[0] for rule in rules} == {
+        path.stem for path in ROOT.glob("scripts/*.py")
+    }
     for rule in rules:
         assert all(part in rule for part in ("log:", "threads:", "mem_mb=", "runtime="))
         assert f"envs/{ENVIRONMENTS.get(rule.partition(':')[0], 'core')}" in rule
@@ -65,7 +83,11 @@ def bare_snakemake(tmp_path_factory):
     """A Python that has Snakemake and nothing else, as a user with conda has."""
     folder = tmp_path_factory.mktemp("bare")
     subprocess.run(["uv", "venv", "-q", "--python", sys.executable, folder], check=True)
-    subprocess.run(["uv", "pip", "install", "-q", "--python", folder, f"snakemake=={VERSIONS['snakemake']}"], check=True, cwd=ROOT)
+    subprocess.run(
+        ["uv", "pip", "install", "-q", "--python", folder, f"snakemake=={VERSIONS['snakemake']}"],
+        check=True,
+        cwd=ROOT,
+    )
     return str(folder / "bin/python")
 
 
@@ -74,9 +96,22 @@ def test_conda_gives_the_same_results(tmp_path, bare_snakemake):
     project, local = Project(tmp_path / "conda"), Project(tmp_path / "local")
     tiny = {"train_chars": 3000, "seeds": [1], "layers": 1, "width": 16}
     arms = ["char", "bpe8k", "wordfb", {"kind": "unigram", "size": 6000, "sample_chars": 100_000}]
-    project.config = local.config = {"arms": arms, "lm": tiny, "exports": ["parquet"], "evaluation": {"heldout_chars": 3000}}
-    command = project.command("lm", "--sdm", "conda", "--conda-prefix", os.environ.get("ZHTOK_TEST_CONDA_PREFIX", tmp_path / "envs"))
-    done = subprocess.run([bare_snakemake, *command[1:]], cwd=project.folder, capture_output=True, text=True)
+    project.config = local.config = {
+        "arms": arms,
+        "lm": tiny,
+        "exports": ["parquet"],
+        "evaluation": {"heldout_chars": 3000},
+    }
+    command = project.command(
+        "lm",
+        "--sdm",
+        "conda",
+        "--conda-prefix",
+        os.environ.get("ZHTOK_TEST_CONDA_PREFIX", tmp_path / "envs"),
+    )
+    done = subprocess.run(
+        [bare_snakemake, *command[1:]], cwd=project.folder, capture_output=True, text=True
+    )
     assert done.returncode == 0 and "Failed to install" not in done.stderr, done.stderr
     assert shards_of(project) == shards_of(local.build("metrics"))
     assert project.summary("bits_per_char") == pytest.approx(local.summary("bits_per_char"))
@@ -89,7 +124,12 @@ def test_slurm_gives_the_same_shards(tmp_path, slurm):
     options = ["--profile", ROOT / "workflow/profiles/slurm", "--slurm-no-account"]
 
     def submit(fails=False):
-        done = subprocess.run([*slurm, *project.command("shards", *options, "--retries", "1")], cwd=project.folder, capture_output=True, text=True)
+        done = subprocess.run(
+            [*slurm, *project.command("shards", *options, "--retries", "1")],
+            cwd=project.folder,
+            capture_output=True,
+            text=True,
+        )
         assert (done.returncode != 0) == fails, done.stderr
         return done.stderr
 
@@ -107,7 +147,9 @@ def test_slurm_gives_the_same_shards(tmp_path, slurm):
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_an_installed_package_runs_in_an_empty_folder(tmp_path, origin):
     def call(*command, cwd=tmp_path, **options):
-        return subprocess.run(command, cwd=cwd, check=True, text=True, stdout=subprocess.PIPE, **options).stdout
+        return subprocess.run(
+            command, cwd=cwd, check=True, text=True, stdout=subprocess.PIPE, **options
+        ).stdout
 
     package = f"git+{ROOT.as_uri()}"
     if origin == "wheel":
@@ -120,4 +162,6 @@ def test_an_installed_package_runs_in_an_empty_folder(tmp_path, origin):
     call(zhtok, "init", cwd=project.folder)
     call(zhtok, "run", "--cores", "2", "--config", "corpus=data/", cwd=project.folder)
     assert len(project.table("summary")) == 6
-    assert call(zhtok, "encode", "bpe8k", cwd=project.folder, input="中国人民").split() == list(map(str, project.tokenizer("bpe8k").encode("中国人民")))
+    assert call(zhtok, "encode", "bpe8k", cwd=project.folder, input="中国人民").split() == list(
+        map(str, project.tokenizer("bpe8k").encode("中国人民"))
+    )

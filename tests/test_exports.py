@@ -14,7 +14,11 @@ from zhtok.shards.megatron import read_shard
 from zhtok.texts import bounds_of
 
 FORMS = {"": {}, "-sep": {"end_with_sep": True}, "-window8": {"window": 8}}
-EXPORTS = [{"format": form} | options for form in ("megatron", "parquet", "tfrecord") for options in FORMS.values()]
+EXPORTS = [
+    {"format": form} | options
+    for form in ("megatron", "parquet", "tfrecord")
+    for options in FORMS.values()
+]
 TEXTS = [*news(80), "一二三四五六", "一二三四五六七", "一"]
 
 
@@ -22,7 +26,10 @@ def expected_rows(documents, suffix):
     if suffix != "-window8":
         return [{"input_ids": ids + [3] * bool(suffix)} for ids in documents]
     windows = [[2, *ids[at : at + 6], 3] for ids in documents for at in range(0, len(ids), 6)]
-    return [{"input_ids": (row + [0] * 8)[:8], "attention_mask": ([1] * len(row) + [0] * 8)[:8]} for row in windows]
+    return [
+        {"input_ids": (row + [0] * 8)[:8], "attention_mask": ([1] * len(row) + [0] * 8)[:8]}
+        for row in windows
+    ]
 
 
 def exported(folder):
@@ -38,7 +45,9 @@ def test_each_format_holds_the_same_rows(tmp_path):
             assert read_examples(b"".join(path.read_bytes() for path in files)) == expected
             assert parquet.read_table(folder / f"parquet{suffix}" / split).to_pylist() == expected
             ids, bounds = read_shard(folder / f"megatron{suffix}" / split)
-            assert [row.tolist() for row in np.split(ids, bounds[1:-1])] == [row["input_ids"] for row in expected]
+            assert [row.tolist() for row in np.split(ids, bounds[1:-1])] == [
+                row["input_ids"] for row in expected
+            ]
     project.config["exports"] = []
     assert not project.build().results("exports")
 
@@ -48,7 +57,14 @@ def test_an_arm_without_sep_is_named(tmp_path):
         trained(tmp_path, TEXTS, "charfold", exports=[{"format": "parquet", "end_with_sep": True}])
 
 
-@given(st.lists(st.lists(st.integers(0, 63).flatmap(lambda bits: st.integers(-(bits == 63), 2**bits - 1)), max_size=40)))
+@given(
+    st.lists(
+        st.lists(
+            st.integers(0, 63).flatmap(lambda bits: st.integers(-(bits == 63), 2**bits - 1)),
+            max_size=40,
+        )
+    )
+)
 def test_the_tfrecord_writer_against_protobuf(rows):
     bounds = bounds_of(np.array(list(map(len, rows)), np.int64))[:, None]
     values = np.array([value for row in rows for value in row], np.int64)

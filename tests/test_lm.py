@@ -59,9 +59,10 @@ def test_known_entropy_is_reached_and_hiding_text_gains_nothing(tmp_path):
     output = project.snakemake("lm")
     # Beside the walk's bit: the first digit, and an end that a short context cannot foresee.
     entropy = 1 + math.log2(200 * math.e) / 200
-    for row in scores(project).values():
-        assert 1 < float(row["bits_per_char"]) < entropy + 0.08
-    assert float(scores(project)["charfold"]["lost_text_bits_per_char"]) > 1
+    bits = {arm: float(row["bits_per_char"]) for arm, row in scores(project).items()}
+    assert 1 < bits["char"] < entropy + 0.08 < bits["charfold"]
+    # Its ids alone are all but free.
+    assert bits["charfold"] - float(scores(project)["charfold"]["lost_text_bits_per_char"]) < 0.1
 
     kept = len(project.ids("char", "heldout")) - int(project.summary("repeated_documents")["char"])
     assert kept > 20 and int(scores(project)["char"]["scored_tokens"]) == kept * 201

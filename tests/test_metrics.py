@@ -36,14 +36,19 @@ def plain_kneser_ney(train, scored, order, end):
     def ngrams(documents, length):
         for document in documents:
             padded = ["start", *document, end]
-            yield from (tuple(padded[max(at - length + 1, 0) : at + 1]) for at in range(1, len(padded)))
+            yield from (
+                tuple(padded[max(at - length + 1, 0) : at + 1]) for at in range(1, len(padded))
+            )
 
     levels = {}
     for n in range(1, order + 1):
         counts = Counter(gram for gram in ngrams(train, n) if len(gram) == n)
         if n < order:
             before = Counter(gram[1:] for gram in set(ngrams(train, n + 1)) if len(gram) == n + 1)
-            counts = {gram: count if gram[0] == "start" else before[gram] for gram, count in counts.items()}
+            counts = {
+                gram: count if gram[0] == "start" else before[gram]
+                for gram, count in counts.items()
+            }
         seen, discounts = Counter(counts.values()), [0, 0.5, 1, 1.5]
         if all(seen[k] for k in (1, 2, 3, 4)):
             y = seen[1] / (seen[1] + 2 * seen[2])
@@ -60,8 +65,13 @@ def plain_kneser_ney(train, scored, order, end):
         contexts, discounts = levels[len(gram)]
         if not (following := contexts[gram[:-1]]):
             return probability(gram[1:])
-        count, freed = following.get(gram[-1], 0), sum(discounts[min(c, 3)] for c in following.values())
-        return (count - discounts[min(count, 3)] + freed * probability(gram[1:])) / sum(following.values())
+        count, freed = (
+            following.get(gram[-1], 0),
+            sum(discounts[min(c, 3)] for c in following.values()),
+        )
+        return (count - discounts[min(count, 3)] + freed * probability(gram[1:])) / sum(
+            following.values()
+        )
 
     return list(map(probability, ngrams(scored, order)))
 
@@ -70,17 +80,24 @@ def plain_kneser_ney(train, scored, order, end):
 @given(DOCUMENTS, DOCUMENTS)
 def test_the_ngram_model_agrees_with_a_plain_one(train, scored):
     scored = [*scored, *train[:2]]
-    for order, found in enumerate(kneser_ney(stream(train), stream(scored), END, 1 / (END + 1), 6), 1):
+    for order, found in enumerate(
+        kneser_ney(stream(train), stream(scored), END, 1 / (END + 1), 6), 1
+    ):
         assert found == pytest.approx(plain_kneser_ney(train, scored, order, END))
 
 
 def test_bits_per_char_are_those_of_the_plain_model(project):
     project.write("data/a.txt", lines(news(120)))
-    project.config |= {"heldout": 0.1, "arms": [{"kind": "bpe", "size": 2200, "byte_fallback": True}]}
+    project.config |= {
+        "heldout": 0.1,
+        "arms": [{"kind": "bpe", "size": 2200, "byte_fallback": True}],
+    }
     project.build("metrics")
     assert project.summary("repeated_documents")["bpe"] == 0
     size = project.tokenizer("bpe").size
-    bits = -np.log2(plain_kneser_ney(project.ids("bpe"), project.ids("bpe", "heldout"), 6, size)).sum()
+    bits = -np.log2(
+        plain_kneser_ney(project.ids("bpe"), project.ids("bpe", "heldout"), 6, size)
+    ).sum()
     characters = sum(map(len, project.documents("bpe", "heldout")))
     assert project.summary("bits_per_char")["bpe"] == pytest.approx(bits / characters, abs=0.001)
 
@@ -101,26 +118,47 @@ def test_efficiency():
 
 def by_source(project, table, arm, source):
     rows = project.table(table)
-    return {(row["metric"], row["part"]): float(row["value"]) for row in rows if (row["arm"], row["source"]) == (arm, source)}
+    return {
+        (row["metric"], row["part"]): float(row["value"])
+        for row in rows
+        if (row["arm"], row["source"]) == (arm, source)
+    }
 
 
 @pytest.mark.parametrize("arm", ["char", "bpe", "word10", "charfold", "classic", "pretrained"])
 def test_scores_are_those_of_the_held_out_shards(compared, arm):
-    other = len((compared.folder / "other.txt").read_text().splitlines())  # evaluation-only, and last
-    texts, rows = compared.documents("bytes", "heldout")[:-other], compared.ids(arm, "heldout")[:-other]
+    other = len(
+        (compared.folder / "other.txt").read_text().splitlines()
+    )  # evaluation-only, and last
+    texts, rows = (
+        compared.documents("bytes", "heldout")[:-other],
+        compared.ids(arm, "heldout")[:-other],
+    )
     tokenizer, lengths = compared.tokenizer(arm), list(map(len, rows))
     characters, spaced = sum(map(len, texts)), " ".join(str(id) for row in rows for id in row)
     kept = characters
     if arm != "pretrained":
-        pieces = ((piece, text[a:b]) for text in texts for piece, (a, b) in zip(tokenizer.pieces(text), tokenizer.offsets(text), strict=True))
+        pieces = (
+            (piece, text[a:b])
+            for text in texts
+            for piece, (a, b) in zip(tokenizer.pieces(text), tokenizer.offsets(text), strict=True)
+        )
         kept = sum(len(span) for piece, span in pieces if piece == span)
     counts = Counter(id for row in compared.ids(arm) for id in row)
-    entries = set(range(tokenizer.size)) - {tokenizer.pad_id, tokenizer.unk_id, tokenizer.cls_id, tokenizer.sep_id, tokenizer.mask_id}
+    entries = set(range(tokenizer.size)) - {
+        tokenizer.pad_id,
+        tokenizer.unk_id,
+        tokenizer.cls_id,
+        tokenizer.sep_id,
+        tokenizer.mask_id,
+    }
     expected = {
         "chars_per_token": characters / sum(lengths),
         "bytes_per_token": len("".join(texts).encode()) / sum(lengths),
         "lost_char_rate": 1 - kept / characters,
-        "round_trip_rate": np.mean([tokenizer.decode(row) == text for row, text in zip(rows, texts, strict=True)]),
+        "round_trip_rate": np.mean(
+            [tokenizer.decode(row) == text for row, text in zip(rows, texts, strict=True)]
+        ),
         "tokens_p90": np.percentile(lengths, 90),
         "chars_in_512_tokens": 512 * characters / sum(lengths),
         "entropy": tokenization_scorer.score(spaced, metric="shannon_entropy"),
@@ -131,7 +169,11 @@ def test_scores_are_those_of_the_held_out_shards(compared, arm):
         "embedding_parameters": tokenizer.size * 1024,
     }
     assert {metric: compared.summary(metric)[arm] for metric in expected} == pytest.approx(expected)
-    assert {int(row["id"]): int(row["train_count"]) for row in compared.table(f"vocabulary/{arm}") if row["train_count"] != "0"} == counts
+    assert {
+        int(row["id"]): int(row["train_count"])
+        for row in compared.table(f"vocabulary/{arm}")
+        if row["train_count"] != "0"
+    } == counts
 
 
 def test_every_metric_gives_a_number_for_every_arm(compared):
@@ -145,7 +187,9 @@ def test_every_metric_gives_a_number_for_every_arm(compared):
 
 def test_character_classes(tmp_path):
     project = trained(tmp_path, ["中国 1234 ab。"] * 5, "word50k", "charfold").build("metrics")
-    word, fold = (by_source(project, "character_classes", arm, "all") for arm in ("word50k", "charfold"))
+    word, fold = (
+        by_source(project, "character_classes", arm, "all") for arm in ("word50k", "charfold")
+    )
     classes = ("han", "digit", "latin", "whitespace", "punctuation")
     assert [word["chars_per_token", name] for name in classes] == [2, 4, 2, 1, 1]
     assert [fold["lost_char_rate", name] for name in classes] == [0, 1, 1, 0, 0]
@@ -156,7 +200,12 @@ def test_hiding_text_never_wins(compared):
     assert compared.summary("lost_char_rate")["word10"] > 0.7
     assert bits["word10"] > max(bits[arm] for arm in ("char", "bpe", "word")) + 0.3
     assert bits["word10"] - compared.summary("lost_text_bits_per_char")["word10"] < 2
-    verdict = (compared.folder / "results/report.html").read_text().split('id="verdict"')[1].split("</ul>")[0]
+    verdict = (
+        (compared.folder / "results/report.html")
+        .read_text()
+        .split('id="verdict"')[1]
+        .split("</ul>")[0]
+    )
     assert verdict.count("word10") == verdict.count("word10 loses") == 1
 
 
@@ -168,7 +217,9 @@ def test_lost_text_costs_its_entropy(tmp_path):
     trained(tmp_path, ["1" * 9], "charfold", {"name": "bpe8k", "drop_whitespace": True})
     for arm, texts, entropy in (("charfold", digits, math.log2(10)), ("bpe8k", spaced, 1)):
         encoder = _encoder(tmp_path / "results/vocab" / arm)
-        bits = lost_text_bits(*(Encoded(encoder, Texts.of(part)) for part in (texts[100:], texts[:100])))
+        bits = lost_text_bits(
+            *(Encoded(encoder, Texts.of(part)) for part in (texts[100:], texts[:100]))
+        )
         assert entropy - 0.01 < bits.sum() / 5000 < entropy + 0.05
 
 
@@ -186,19 +237,31 @@ def test_lost_characters(compared, texts):
 
 def test_identical_arms_show_no_clear_difference(compared):
     def verdicts(*pair):
-        return {row["metric"]: row["verdict"] for row in compared.table("differences") if (row["arm"], row["other"], row["source"]) == (*pair, "all")}
+        return {
+            row["metric"]: row["verdict"]
+            for row in compared.table("differences")
+            if (row["arm"], row["other"], row["source"]) == (*pair, "all")
+        }
 
     twins = verdicts("bpe", "bpe-twin")
     assert {"bits_per_char", "chars_per_token", "word_f1", "probe_bigram_accuracy"} <= set(twins)
     assert set(twins.values()) == {"no clear difference"}
-    assert verdicts("char", "bpe")["chars_per_token"] == verdicts("char", "word10")["bits_per_char"] == "lower"
+    assert (
+        verdicts("char", "bpe")["chars_per_token"]
+        == verdicts("char", "word10")["bits_per_char"]
+        == "lower"
+    )
 
 
 def test_intervals_cover_the_truth():
     rng, covered = np.random.default_rng(0), 0
     for _ in range(200):
         lots = rng.integers(2**63, size=150, dtype=np.uint64)
-        score = next(Documents(["a"], ["a"], np.zeros(150, int), lots, 500).ratio("x", rng.normal(3, 1, 150), np.ones(150)))
+        score = next(
+            Documents(["a"], ["a"], np.zeros(150, int), lots, 500).ratio(
+                "x", rng.normal(3, 1, 150), np.ones(150)
+            )
+        )
         low, high = interval(score.resampled)
         covered += low < 3 < high
     assert 180 <= covered <= 197
@@ -206,8 +269,22 @@ def test_intervals_cover_the_truth():
 
 def test_repeats_of_training_text_are_found():
     seen, fresh = "".join(news(20)), "".join(news(20, 900))
-    scored = [seen[5:65], seen[:31] + fresh[:30], seen[:30] + fresh[:31], seen[40:55], seen[55:70], fresh]
-    assert find_repeats(Texts.of([seen]), Texts.of(scored)).tolist() == [True, True, False, False, False, False]
+    scored = [
+        seen[5:65],
+        seen[:31] + fresh[:30],
+        seen[:30] + fresh[:31],
+        seen[40:55],
+        seen[55:70],
+        fresh,
+    ]
+    assert find_repeats(Texts.of([seen]), Texts.of(scored)).tolist() == [
+        True,
+        True,
+        False,
+        False,
+        False,
+        False,
+    ]
 
 
 def test_sources_are_scored_apart_and_names_stay_text(compared):
@@ -223,7 +300,10 @@ def test_gold_words_as_spaced_text_and_conllu(project):
     project.write("data/a.txt", lines(["北京大学的Li Ming我来到北京"] * 3))
     rows = ["# text = x", "1-2\t北京大学" + "\t_" * 8]
     for words in sentences:
-        rows += [f"{n}\t{word}" + "\t_" * 7 + "\t" + ("_" if word == "Li" else "SpaceAfter=No") for n, word in enumerate(words, 1)] + [""]
+        rows += [
+            f"{n}\t{word}" + "\t_" * 7 + "\t" + ("_" if word == "Li" else "SpaceAfter=No")
+            for n, word in enumerate(words, 1)
+        ] + [""]
     project.write("a.conllu", lines(rows))
     project.write("b.txt", lines(map("  ".join, sentences)))
     project.config |= {"heldout": 0, "arms": ["word50k"], "gold": ["a.conllu", "b.txt"]}
@@ -231,7 +311,9 @@ def test_gold_words_as_spaced_text_and_conllu(project):
     # jieba joins 北京大学, and without the space also LiMing.
     for source, right, cut, crossing in (("a", 6, 7, 1), ("b", 4, 6, 2)):
         found = by_source(project, "segmentation", "word50k", source)
-        assert list(found.values()) == pytest.approx([right / cut, right / 8, 2 * right / (cut + 8), crossing / cut])
+        assert list(found.values()) == pytest.approx(
+            [right / cut, right / 8, 2 * right / (cut + 8), crossing / cut]
+        )
     project.write("a.conllu", "1\t北京\n")
     with pytest.raises(InputError, match=r"a\.conllu, line 1: 2 tab-separated columns"):
         project.build("metrics")
@@ -240,17 +322,32 @@ def test_gold_words_as_spaced_text_and_conllu(project):
 def test_the_probe_sees_order_only_with_bigrams(project):
     rng = np.random.default_rng(0)
     noise = sorted({char for words in gold_sentences()[:3] for char in "".join(words)})
-    rows = [f"{label},{''.join(rng.choice(noise, 5))}{cue}" for label, cue in enumerate(["甲乙", "乙甲"]) for _ in range(200)]
+    rows = [
+        f"{label},{''.join(rng.choice(noise, 5))}{cue}"
+        for label, cue in enumerate(["甲乙", "乙甲"])
+        for _ in range(200)
+    ]
     project.write("data/a.txt", lines(row[2:] for row in rows))
     project.write("labelled.csv", lines(["label,review", *rows]))
-    project.config |= {"arms": ["char"], "labelled": {"path": "labelled.csv", "text_field": "review"}}
+    project.config |= {
+        "arms": ["char"],
+        "labelled": {"path": "labelled.csv", "text_field": "review"},
+    }
     project.build("metrics")
-    assert project.summary("probe_unigram_accuracy")["char"] < 0.65 < 0.95 < project.summary("probe_bigram_accuracy")["char"]
+    assert (
+        project.summary("probe_unigram_accuracy")["char"]
+        < 0.65
+        < 0.95
+        < project.summary("probe_bigram_accuracy")["char"]
+    )
 
 
 def test_a_tiny_corpus_gets_a_report_that_says_why(project):
     project.write("data/a.txt", "你好")
     page = (project.build("all").folder / "results/report.html").read_text()
     assert project.summary("vocab_size")["bpe32k"] == 5
-    assert "bpe32k has 5 entries where its size is\n32,000, because no further pair is seen 2 times" in page
+    assert (
+        "bpe32k has 5 entries where its size is\n32,000, because no further pair is seen 2 times"
+        in page
+    )
     assert "no text is held out" in page

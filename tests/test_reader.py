@@ -37,7 +37,11 @@ def as_parquet(**columns):
 
 def read(project, name, content, **source):
     project.write(f"data/{name}", content)
-    project.config |= {"corpus": [{"path": "data", **source}], "heldout": 0, "arms": [EVERY_CHARACTER]}
+    project.config |= {
+        "corpus": [{"path": "data", **source}],
+        "heldout": 0,
+        "arms": [EVERY_CHARACTER],
+    }
     return project.build().documents()
 
 
@@ -83,20 +87,31 @@ def test_a_truncated_file_is_never_a_shorter_corpus(project, tmp_path, suffix):
 
 @pytest.mark.parametrize(
     ("saved_as", "named", "line"),
-    [("gbk", "gb18030", 2), ("big5", "big5", 2), ("utf-16", "utf-16", 1), ("utf-16-le", "utf-16-le", 1)],
+    [
+        ("gbk", "gb18030", 2),
+        ("big5", "big5", 2),
+        ("utf-16", "utf-16", 1),
+        ("utf-16-le", "utf-16-le", 1),
+    ],
 )
 @pytest.mark.parametrize("form", ["txt", "jsonl", "csv"])
 def test_other_encodings_must_be_named(project, form, saved_as, named, line):
     texts = ["text", "你好", "中文"]
     content = (jsonl(texts) if form == "jsonl" else lines(texts)).encode(saved_as)
-    with pytest.raises(InputError, match=rf"a.{form}, line {line}: .*`encoding: {named.removesuffix('-le')}"):
+    with pytest.raises(
+        InputError, match=rf"a.{form}, line {line}: .*`encoding: {named.removesuffix('-le')}"
+    ):
         read(project, f"a.{form}", content)
     assert read(project, f"a.{form}", content, encoding=named) == texts[form == "csv" :]
 
 
 BAD_RECORDS = [
     ("a.jsonl", jsonl(["甲"]) + '{"text": "乙\n' + jsonl(["丙"]), "line 2: not valid JSON"),
-    ("a.jsonl", jsonl(["甲"]) + jsonl(["乙"], "body") + jsonl(["丙"]), r"line 2: no field 'text'; found \['body'\]"),
+    (
+        "a.jsonl",
+        jsonl(["甲"]) + jsonl(["乙"], "body") + jsonl(["丙"]),
+        r"line 2: no field 'text'; found \['body'\]",
+    ),
     ("a.jsonl", jsonl(["甲", None, "丙"]), r"line 2: 'text' is null.*\['text'\]"),
     ("a.jsonl", jsonl(["甲", ["乙"], "丙"]), r"line 2: 'text' is a list.*\['text'\]"),
     ("a.jsonl", jsonl(["甲"]) + '["乙"]\n' + jsonl(["丙"]), "line 2: not a JSON object"),
@@ -108,7 +123,9 @@ BAD_RECORDS = [
 ]
 
 
-@pytest.mark.parametrize(("name", "content", "message"), BAD_RECORDS, ids=[case[2] for case in BAD_RECORDS])
+@pytest.mark.parametrize(
+    ("name", "content", "message"), BAD_RECORDS, ids=[case[2] for case in BAD_RECORDS]
+)
 def test_a_bad_record_stops_the_run_or_is_listed(project, name, content, message):
     with pytest.raises(InputError, match=f"data/{name}, {message}"):
         read(project, name, content)
@@ -135,20 +152,40 @@ def test_what_cannot_be_skipped(project, name, content, message):
 
 
 def test_source_settings(tmp_path):
-    assert read(Project(tmp_path / "a"), "a.txt", "甲\r\n\r\n乙\r\n", document="file") == ["甲\n\n乙"]
-    assert read(Project(tmp_path / "b"), "wiki_00", jsonl(["甲"], "正文"), format="jsonl", text_field="正文") == ["甲"]
-    assert read(Project(tmp_path / "c"), "a.tsv", '"甲"乙\t0\n', columns=["text", "label"], quoting=False) == ['"甲"乙']
+    assert read(Project(tmp_path / "a"), "a.txt", "甲\r\n\r\n乙\r\n", document="file") == [
+        "甲\n\n乙"
+    ]
+    assert read(
+        Project(tmp_path / "b"), "wiki_00", jsonl(["甲"], "正文"), format="jsonl", text_field="正文"
+    ) == ["甲"]
+    assert read(
+        Project(tmp_path / "c"), "a.tsv", '"甲"乙\t0\n', columns=["text", "label"], quoting=False
+    ) == ['"甲"乙']
 
 
 def test_each_file_is_read_once_and_shards_sort_in_corpus_order(project):
-    names = ["a/x.txt", "a b/x.txt", "a+x.txt", "a.txt", "a.txt.txt", "b/x.txt", "{x}$(id).txt", "语料 (2).txt", "语料.txt", "长" * 80 + ".txt"]
+    names = [
+        "a/x.txt",
+        "a b/x.txt",
+        "a+x.txt",
+        "a.txt",
+        "a.txt.txt",
+        "b/x.txt",
+        "{x}$(id).txt",
+        "语料 (2).txt",
+        "语料.txt",
+        "长" * 80 + ".txt",
+    ]
     for name in names:
         project.write(f"data/{name}", name)
     (project.folder / "data/link").symlink_to("a")
     project.write("data/README.md", "not read")
     assert read(project, ".hidden.txt", "not read") == names
     assert project.unread == ["data/.hidden.txt", "data/README.md", "data/link"]
-    sizes = [path.stat().st_size // 2 for path in sorted(project.folder.glob("results/shards/char/train/*.bin"))]
+    sizes = [
+        path.stat().st_size // 2
+        for path in sorted(project.folder.glob("results/shards/char/train/*.bin"))
+    ]
     assert sizes == list(map(len, names))
 
 
@@ -164,7 +201,12 @@ def test_globs_and_a_corpus_that_holds_the_results(project):
 
 @pytest.mark.parametrize(
     ("corpus", "message"),
-    [("data/*.jsonl", "no file matches"), ("absent", "no file matches"), ("data", "is empty"), ("docs", "a.pdf")],
+    [
+        ("data/*.jsonl", "no file matches"),
+        ("absent", "no file matches"),
+        ("data", "is empty"),
+        ("docs", "a.pdf"),
+    ],
 )
 def test_nothing_to_read_is_refused_before_any_job(project, corpus, message):
     project.write("data/a.txt", "\ufeff\n \n")
@@ -179,8 +221,14 @@ def test_jobs_follow_size_and_not_the_number_of_files(project):
     for number, text in enumerate(texts):
         project.write(f"data/{number:04}.txt", text)
     assert read(project, "0000.txt", texts[0]) == texts
-    assert [name for rule, name in project.plan().jobs if rule in ("read", "encode")] == ["text0", "char.text0.0"]
-    assert len(list(project.folder.glob("results/shards/char/train/*.bin"))) < discover.FILES_BEFORE_SHARING + 20
+    assert [name for rule, name in project.plan().jobs if rule in ("read", "encode")] == [
+        "text0",
+        "char.text0.0",
+    ]
+    assert (
+        len(list(project.folder.glob("results/shards/char/train/*.bin")))
+        < discover.FILES_BEFORE_SHARING + 20
+    )
 
 
 def test_one_compressed_file_spreads_over_jobs(project):
@@ -197,7 +245,9 @@ def test_one_huge_line(tmp_path, unit):
 
 
 def test_a_document_over_the_limit_is_refused_under_a_memory_cap(project):
-    project.write("data/a.txt.gz", gzip.compress(b"ok\n") + gzip.compress(b"a" * 2**24) * 512)  # 8 GiB
+    project.write(
+        "data/a.txt.gz", gzip.compress(b"ok\n") + gzip.compress(b"a" * 2**24) * 512
+    )  # 8 GiB
     program = "import support; support.Project('.', arms=['char']).build()"
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=project.folder, capture_output=True, text=True,
@@ -219,37 +269,56 @@ def test_equal_documents_fall_on_one_side_and_can_be_dropped(project):
     assert project.build().documents() == list(dict.fromkeys(train))
     assert project.documents(split="heldout") == list(dict.fromkeys(heldout))
     (account,) = project.table("corpus")
-    assert [int(account[name]) for name in ("kept", "blank", "duplicate", "rejected")] == [len(texts), 1, 70, 0]
+    assert [int(account[name]) for name in ("kept", "blank", "duplicate", "rejected")] == [
+        len(texts),
+        1,
+        70,
+        0,
+    ]
     assert int(account["records"]) == len(texts) + 71
 
 
 @settings(max_examples=60)
 @given(
-    st.lists(st.text('甲乙𠮷a ",;\t\n\u2028\x0b', max_size=12), max_size=12).map(lambda texts: [*texts, "末"]),
+    st.lists(st.text('甲乙𠮷a ",;\t\n\u2028\x0b', max_size=12), max_size=12).map(
+        lambda texts: [*texts, "末"]
+    ),
     st.sampled_from(["txt", "jsonl", "csv", "parquet"]),
     st.sampled_from(["utf-8", "gb18030", "utf-16"]),
     st.sampled_from(["\n", "\r\n"]),
     st.integers(1, 60),
 )
-def test_any_piece_size_gives_the_same_documents(tmp_path_factory, texts, form, encoding, line_end, size):
+def test_any_piece_size_gives_the_same_documents(
+    tmp_path_factory, texts, form, encoding, line_end, size
+):
     if form == "parquet":
         content = as_parquet(text=texts)
     else:
-        saved = {"txt": lines(texts), "jsonl": jsonl(texts), "csv": table([ROWS[0], *enumerate(texts)], lineterminator="\n")}
+        saved = {
+            "txt": lines(texts),
+            "jsonl": jsonl(texts),
+            "csv": table([ROWS[0], *enumerate(texts)], lineterminator="\n"),
+        }
         content = saved[form].replace("\n", line_end).encode(encoding)
     expected = lines(texts).split("\n") if form == "txt" else texts
     project = Project(tmp_path_factory.mktemp("pieces"), piece_bytes=size)
-    assert read(project, f"a.{form}", content, encoding=encoding) == [text for text in expected if text.strip()]
+    assert read(project, f"a.{form}", content, encoding=encoding) == [
+        text for text in expected if text.strip()
+    ]
 
 
 @settings(max_examples=4)
 @given(st.integers(2000, 60_000), st.integers(10_000, 90_000), st.integers(1, 3))
-def test_any_piece_size_gives_the_same_vocabularies(tmp_path_factory, piece_bytes, job_bytes, threads):
+def test_any_piece_size_gives_the_same_vocabularies(
+    tmp_path_factory, piece_bytes, job_bytes, threads
+):
     outcomes = []
     for sizes in ({}, {"piece_bytes": piece_bytes, "job_bytes": job_bytes}):
         arms = [*SMALL_ARMS, {"name": "sampled", "kind": "bpe", "size": 2000, "sample_chars": 9000}]
         project = Project(tmp_path_factory.mktemp("sizes"), arms=arms, heldout=0.1, **sizes)
         project.write("data/a.txt", lines(news(250)))
         project.build(threads=threads if sizes else 1)
-        outcomes.append((project.results("vocab"), project.ids("word"), project.ids("bpe", "heldout")))
+        outcomes.append(
+            (project.results("vocab"), project.ids("word"), project.ids("bpe", "heldout"))
+        )
     assert outcomes[0] == outcomes[1]

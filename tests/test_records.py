@@ -25,26 +25,42 @@ DEFAULTS = {
     "u_shopvals": [1], "u_brandids": [14], "u_brandvals": [1], "u_intids": [15], "u_intvals": [1],
     "a_catids": [16], "a_shopids": [17], "a_intids": [18], "a_brandids": [19],
 }  # fmt: skip
-RECORD = DEFAULTS | {"y": [1], "z": [0], "feat_ids": [100, 2, 3, 4, 5, 6, 7, 8], "u_catids": [5], "u_catvals": [0.5]}
+RECORD = DEFAULTS | {
+    "y": [1],
+    "z": [0],
+    "feat_ids": [100, 2, 3, 4, 5, 6, 7, 8],
+    "u_catids": [5],
+    "u_catvals": [0.5],
+}
 
 
 def convert(text, schema=SCHEMA):
     parts = list(LogParser(schema).convert(text.encode(), 1))
-    return read_examples(b"".join(part.tobytes() for part, _ in parts)), [fault for _, faults in parts for fault in faults]
+    return read_examples(b"".join(part.tobytes() for part, _ in parts)), [
+        fault for _, faults in parts for fault in faults
+    ]
 
 
 def logs(folder, content, name="a.csv", **source):
     project = Project(folder)
-    project.config = {"records": CONFIG["records"] | {"input": {"path": "logs", **source}}, "piece_bytes": 1000}
+    project.config = {
+        "records": CONFIG["records"] | {"input": {"path": "logs", **source}},
+        "piece_bytes": 1000,
+    }
     project.write(f"logs/{name}", content)
     return project
 
 
 def records_of(project):
-    return read_examples(b"".join(path.read_bytes() for path in sorted(project.folder.glob("results/records/*"))))
+    return read_examples(
+        b"".join(path.read_bytes() for path in sorted(project.folder.glob("results/records/*")))
+    )
 
 
-@pytest.mark.parametrize("line", [ROW, f"key\t{ROW}", f"a,b\tk,1,0,1:2:3\t{ROW}", ROW.replace(" ", "  ") + " \t", f" {ROW}\n\n"])
+@pytest.mark.parametrize(
+    "line",
+    [ROW, f"key\t{ROW}", f"a,b\tk,1,0,1:2:3\t{ROW}", ROW.replace(" ", "  ") + " \t", f" {ROW}\n\n"],
+)
 def test_a_row(line):
     assert convert(line) == ([RECORD], [])
 
@@ -73,7 +89,10 @@ def test_a_bad_row_is_named_and_leaves_its_neighbours_whole(line, cause):
 LARGEST = float(np.finfo(np.float32).max)
 NUMBERS = st.one_of(
     st.floats(-LARGEST, LARGEST).map(repr),
-    st.from_regex(r"[-+]?([0-9]{1,25}(\.[0-9]{0,25})?|\.[0-9]{1,9})([eE](-[0-9]{1,3}|\+?[0-9]))?", fullmatch=True),
+    st.from_regex(
+        r"[-+]?([0-9]{1,25}(\.[0-9]{0,25})?|\.[0-9]{1,9})([eE](-[0-9]{1,3}|\+?[0-9]))?",
+        fullmatch=True,
+    ),
     st.integers(2**24, 2**26).map(str),  # halfway between two float32s
 )
 TRIPLES = st.tuples(
@@ -85,35 +104,65 @@ SINGLES = [each.field for each in SCHEMA.single.fields]
 
 
 @settings(max_examples=120)
-@given(st.lists(st.tuples(NUMBERS, st.lists(TRIPLES, max_size=12, unique_by=lambda t: t[0] if t[0] in SINGLES else t)), min_size=1, max_size=3))
-@example([("1", [("109_14", -(2**63), "1.00000005960464477539062500001"), ("109_14", 2**63 - 1, "1e-46")])])
+@given(
+    st.lists(
+        st.tuples(
+            NUMBERS,
+            st.lists(TRIPLES, max_size=12, unique_by=lambda t: t[0] if t[0] in SINGLES else t),
+        ),
+        min_size=1,
+        max_size=3,
+    )
+)
+@example(
+    [
+        (
+            "1",
+            [
+                ("109_14", -(2**63), "1.00000005960464477539062500001"),
+                ("109_14", 2**63 - 1, "1e-46"),
+            ],
+        )
+    ]
+)
 def test_parser_and_serialiser_against_protobuf(rows):
     expected = []
     for label, triples in rows:
         record = DEFAULTS | {"y": [np.float32(float(label))], "z": [0]}
         given_ids = {field: id for field, id, _ in triples}
-        record["feat_ids"] = [given_ids.get(each.field, each.default) for each in SCHEMA.single.fields]
+        record["feat_ids"] = [
+            given_ids.get(each.field, each.default) for each in SCHEMA.single.fields
+        ]
         for each in (*SCHEMA.weighted, *SCHEMA.unweighted):
             if own := [triple for triple in triples if triple[0] == each.field]:
                 record[each.ids] = [id for _, id, _ in own]
                 if each in SCHEMA.weighted:
                     record[each.weights] = [np.float32(float(weight)) for *_, weight in own]
         expected.append(record)
-    text = lines(f"7,{label},0," + " ".join(":".join(map(str, triple)) for triple in triples) for label, triples in rows)
+    text = lines(
+        f"7,{label},0," + " ".join(":".join(map(str, triple)) for triple in triples)
+        for label, triples in rows
+    )
     assert convert(text) == (expected, [])
 
 
 def test_framing():
     known = bytes.fromhex("0300000000000000 b099490e 616263 6e57f121")
     out = np.frombuffer(bytearray(known[:8] + bytes(4) + b"abc" + bytes(4)), np.uint8)
-    numba.njit(lambda out: tfrecord._put_checksum(out, 0, 8) + tfrecord._put_checksum(out, 12, 15))(out)
+    numba.njit(lambda out: tfrecord._put_checksum(out, 0, 8) + tfrecord._put_checksum(out, 12, 15))(
+        out
+    )
     assert out.tobytes() == frame(b"abc") == known
 
 
 def test_many_unnamed_fields_are_all_counted():
     parser = LogParser(SCHEMA)
     list(parser.convert(f"{ROW} {' '.join(f'x{n}:1:1' for n in range(3000))} x0:2:1".encode(), 1))
-    assert (len(parser.tally.rows), parser.tally.rows["x0"], parser.tally.values["x0"]) == (3002, 1, 2)
+    assert (len(parser.tally.rows), parser.tally.rows["x0"], parser.tally.values["x0"]) == (
+        3002,
+        1,
+        2,
+    )
 
 
 def test_aliccp_has_its_own_single_fields():
@@ -131,9 +180,19 @@ def test_the_target_keeps_order_and_accounts_for_every_row(tmp_path):
     project.config["records"]["input"]["skip_bad"] = True
     project.snakemake("records")
     assert [record["feat_ids"][0] for record in records_of(project)] == list(range(400))
-    account = {(row["item"], row["name"]): (row["rows"], row["share"], row["values_per_row"]) for row in project.table("records")}
-    assert [account["lines", outcome][0] for outcome in ("kept", "blank", "rejected")] == ["400", "1", "1"]
-    assert (account["label", "y"], account["left_out", "508"]) == (("100", "0.25", ""), ("200", "0.5", "1"))
+    account = {
+        (row["item"], row["name"]): (row["rows"], row["share"], row["values_per_row"])
+        for row in project.table("records")
+    }
+    assert [account["lines", outcome][0] for outcome in ("kept", "blank", "rejected")] == [
+        "400",
+        "1",
+        "1",
+    ]
+    assert (account["label", "y"], account["left_out", "508"]) == (
+        ("100", "0.25", ""),
+        ("200", "0.5", "1"),
+    )
     assert [row["line"] for row in project.table("records_rejected")] == ["302"]
 
     stamps = project.stamps("results/records/*b.csv*")

@@ -31,7 +31,10 @@ def test_chinese_labels_have_glyphs_and_dollars_are_text(tmp_path):
 
 
 def test_the_page_opens_with_the_leader(compared):
-    page, bits = (compared.folder / "results/report.html").read_text(), compared.summary("bits_per_char")
+    page, bits = (
+        (compared.folder / "results/report.html").read_text(),
+        compared.summary("bits_per_char"),
+    )
     best = min(bits, key=bits.get)
     assert f"<li>{best} has the lowest bits per character, {bits[best]:.3f}" in page
     assert "<script" not in page and not re.search(r'(src|href)="(?!data:)', page)
@@ -42,8 +45,16 @@ def test_the_page_opens_with_the_leader(compared):
     [([5.0, 5.2, 5.1, 5.4], "names no winner"), ([5.0, 5.02, 5.3, 5.33], "does best with a")],
 )
 def test_no_winner_where_seeds_cover_the_difference(bits, expected):
-    common = {"layers": 2, "width": 64, "other_parameters": 9, "budget": "text", "train_characters": 9}
-    assert expected in language_model_sentence(pd.DataFrame({"arm": list("aabb"), "bits_per_char": bits} | common))
+    common = {
+        "layers": 2,
+        "width": 64,
+        "other_parameters": 9,
+        "budget": "text",
+        "train_characters": 9,
+    }
+    assert expected in language_model_sentence(
+        pd.DataFrame({"arm": list("aabb"), "bits_per_char": bits} | common)
+    )
 
 
 INSPECT = """<script>addEventListener("load", () => {
@@ -62,15 +73,27 @@ INSPECT = """<script>addEventListener("load", () => {
 @pytest.mark.parametrize("width", [1280, 360])
 def test_the_page_in_a_browser(compared, tmp_path, width):
     shutil.copy(compared.folder / "results/report.html", tmp_path)
-    (tmp_path / "frame.html").write_text(f'{INSPECT}<iframe src="report.html" width="{width}"></iframe>')
+    (tmp_path / "frame.html").write_text(
+        f'{INSPECT}<iframe src="report.html" width="{width}"></iframe>'
+    )
     options = [
         "--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking",
         "--disable-component-update", "--disable-sync", "--disable-quic", "--allow-file-access-from-files",
         f"--user-data-dir={tmp_path / 'profile'}", *["--no-sandbox"] * (os.geteuid() == 0),
     ]  # fmt: skip
-    dumped = subprocess.run(["chromium", *options, "--dump-dom", (tmp_path / "frame.html").as_uri()], capture_output=True, text=True, check=True)
+    dumped = subprocess.run(
+        ["chromium", *options, "--dump-dom", (tmp_path / "frame.html").as_uri()],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
     seen = json.loads(html.unescape(re.search("<title>(.*)</title>", dumped.stdout, re.DOTALL)[1]))
-    assert (seen["ran"], seen["scripts"], seen["overflow"], seen["fonts"]) == (False, 0, 0, ["loaded"])
+    assert (seen["ran"], seen["scripts"], seen["overflow"], seen["fonts"]) == (
+        False,
+        0,
+        0,
+        ["loaded"],
+    )
     assert len(seen["pictures"]) == 5 and min(seen["pictures"]) > 1000 and seen["lost"] > 0
     assert all(text in seen["text"] for text in [*MARKUP, *ARM_NAMES])
     assert "<script>window.ran␣=␣1</script>" in seen["text"]  # from the corpus

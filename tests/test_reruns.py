@@ -39,7 +39,9 @@ def done(once, tmp_path):
 def clean_results(project, target="shards"):
     clean = Project(project.folder.with_name("clean"), **project.config)
     shutil.rmtree(clean.folder)
-    shutil.copytree(project.folder, clean.folder, ignore=shutil.ignore_patterns("results", "zhtok-work"))
+    shutil.copytree(
+        project.folder, clean.folder, ignore=shutil.ignore_patterns("results", "zhtok-work")
+    )
     return clean.build(target).results()
 
 
@@ -48,7 +50,11 @@ def rules(jobs):
 
 
 def logged(project, log, word):
-    return [line.split()[-1] for line in (project.folder / "zhtok-work/logs" / log).read_text().splitlines() if word in line]
+    return [
+        line.split()[-1]
+        for line in (project.folder / "zhtok-work/logs" / log).read_text().splitlines()
+        if word in line
+    ]
 
 
 def test_no_change_or_a_touch_of_every_file_runs_nothing(done):
@@ -65,13 +71,18 @@ def test_a_file_replaced_under_its_old_size_and_time_is_seen(done):
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     shutil.rmtree(done.folder / ".snakemake")
     jobs = done.jobs_run("shards", cores=1)
-    assert {job for job in jobs if job.startswith(("read", "segment"))} == {"read/text1", "segment/jieba.text1.0"}
+    assert {job for job in jobs if job.startswith(("read", "segment"))} == {
+        "read/text1",
+        "segment/jieba.text1.0",
+    }
     assert done.results() == clean_results(done)
 
 
 def test_a_file_is_hashed_again_only_once_it_has_changed(tmp_path, monkeypatch):
     hashed, file_digest = [], digests.file_digest
-    monkeypatch.setattr(digests, "file_digest", lambda path: hashed.append(path) or file_digest(path))
+    monkeypatch.setattr(
+        digests, "file_digest", lambda path: hashed.append(path) or file_digest(path)
+    )
     monkeypatch.setattr(digests, "_SETTLED_NS", 0)
 
     def digest():
@@ -95,7 +106,11 @@ def test_appended_text_is_the_only_text_parsed_and_segmented(done):
     assert "read/text1" not in done.jobs_run("shards")
     pieces = sorted(path.stem for path in done.folder.glob("results/shards/char/train/*a.txt*.bin"))
     assert len(pieces) > 2
-    assert logged(done, "read/text0.log", "parsing") == logged(done, "segment/jieba.text0.0.log", "segmenting") == pieces[-1:]
+    assert (
+        logged(done, "read/text0.log", "parsing")
+        == logged(done, "segment/jieba.text0.0.log", "segmenting")
+        == pieces[-1:]
+    )
     assert done.results() == clean_results(done)
 
 
@@ -109,7 +124,10 @@ def test_an_added_arm_runs_alone_with_the_comparison(done):
 def test_nothing_is_left_of_a_removed_arm_or_file(done):
     old_ids = done.tokenizer("bpe").encode(news(1)[0])
     old_digests = [done.tokenizer(arm).digest for arm in ("char", "bpe")]
-    mine = [done.write(f"results/{name}", "mine") for name in ("shards/char/train/000-z.txt+000000.bin", "vocab/copy/vocab.json")]
+    mine = [
+        done.write(f"results/{name}", "mine")
+        for name in ("shards/char/train/000-z.txt+000000.bin", "vocab/copy/vocab.json")
+    ]
     (done.folder / "data/c.txt").unlink()
     done.write("data/a.txt", lines(news(100)))
     done.config["arms"] = ["char"]
@@ -134,7 +152,9 @@ def test_a_deleted_shard_alone_is_made_again(done):
     shard = min(done.folder.glob("results/shards/bpe/train/*.bin"))
     shard.unlink()
     assert done.jobs_run() == {"encode/bpe.text0.0", "manifest/all"}
-    assert {path for path, stamp in done.stamps("results/shards/*/*/*").items() if stamp != stamps[path]} <= {shard}
+    assert {
+        path for path, stamp in done.stamps("results/shards/*/*/*").items() if stamp != stamps[path]
+    } <= {shard}
     assert done.results() == before
 
 
@@ -151,7 +171,9 @@ def test_a_frozen_vocabulary_encodes_only_new_text(done):
     shutil.copytree(done.folder / "results/vocab", done.folder / "frozen")
     vocabularies, stamps = done.results("vocab"), done.stamps("results/shards/*/*/*")
     done.write("data/b.txt", lines(news(20, 3000)))
-    done.config = {key: value for key, value in done.config.items() if key != "arms"} | {"vocab_from": "frozen"}
+    done.config = {key: value for key, value in done.config.items() if key != "arms"} | {
+        "vocab_from": "frozen"
+    }
     assert "learn_merges" not in rules(done.jobs_run("shards"))
     after = done.stamps("results/shards/*/*/*")
     assert done.results("vocab") == vocabularies and stamps.items() < after.items()
@@ -160,10 +182,15 @@ def test_a_frozen_vocabulary_encodes_only_new_text(done):
 
     manifest = json.loads((done.folder / "results/manifest.json").read_bytes())
     assert manifest["arms"]["bpe"]["vocabulary"] == done.tokenizer("bpe").digest
-    assert manifest["inputs"]["corpus"]["files"]["b.txt"] == digests.file_digest(done.folder / "data/b.txt")
+    assert manifest["inputs"]["corpus"]["files"]["b.txt"] == digests.file_digest(
+        done.folder / "data/b.txt"
+    )
     for shard in manifest["arms"]["bpe"]["shards"]:
         path = done.folder / "results/shards/bpe" / shard["split"] / f"{shard['name']}.bin"
-        assert (shard["sha256"], 2 * shard["tokens"]) == (digests.file_digest(path), path.stat().st_size)
+        assert (shard["sha256"], 2 * shard["tokens"]) == (
+            digests.file_digest(path),
+            path.stat().st_size,
+        )
 
     done.config["arms"] = [{"name": "bpe", "size": 5000}]
     with pytest.raises(InputError, match="trained with another size"):
@@ -188,10 +215,14 @@ def test_edited_code_reruns_the_rules_that_use_it(done, tmp_path):
     assert not {"read/text0", "vocab/char", "encode/char.text0.0"} & jobs
 
 
-@pytest.mark.parametrize("moment", ["zhtok-work/logs/read/text2.log", "results/shards/*/train/*d.txt*"])
+@pytest.mark.parametrize(
+    "moment", ["zhtok-work/logs/read/text2.log", "results/shards/*/train/*d.txt*"]
+)
 def test_the_run_after_a_kill_ends_as_a_clean_one(done, moment):
     done.write("data/d.txt", lines(news(200, 3000)))
-    run = subprocess.Popen(done.command("shards"), cwd=done.folder, stderr=subprocess.DEVNULL, start_new_session=True)
+    run = subprocess.Popen(
+        done.command("shards"), cwd=done.folder, stderr=subprocess.DEVNULL, start_new_session=True
+    )
     while not any(done.folder.glob(moment)) and run.poll() is None:
         time.sleep(0.002)
     with contextlib.suppress(ProcessLookupError):
@@ -206,7 +237,9 @@ def test_the_run_after_a_kill_ends_as_a_clean_one(done, moment):
 def test_the_run_after_a_full_disk_ends_as_a_clean_one(done):
     done.write("data/d.txt", "".join(news(300, 3000)))  # one document, too large to be stored
     limit = (100_000, 100_000)
-    output = done.snakemake("shards", fails=True, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit))
+    output = done.snakemake(
+        "shards", fails=True, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit)
+    )
     assert "zhtok: " in output and "Traceback" not in output
     done.snakemake("shards")
     assert done.results() == clean_results(done)

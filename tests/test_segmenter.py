@@ -37,7 +37,9 @@ def oracle():
 
 def words(strings, segmenter=None):
     texts = Texts.of(strings)
-    return Texts(texts.chars, cuts_of((segmenter or shared_segmenter(())).word_ends(texts))).strings()
+    return Texts(
+        texts.chars, cuts_of((segmenter or shared_segmenter(())).word_ends(texts))
+    ).strings()
 
 
 @settings(max_examples=400)
@@ -65,8 +67,25 @@ def test_known_cuts(text, expected):
 
 def test_a_user_dictionary_acts_as_in_jieba(tmp_path, monkeypatch):
     monkeypatch.setattr(jieba.finalseg, "Force_Split_Words", set())
-    entries = ["云计算 5", "杭研 0", "中国 0", "的了 nz", "了是在", "研究生命", "a0中", "Z9", "to be 7", "𠮷野", "是在 90000 v"]
-    entries += [text[start : start + 2 + start % 5] for text in news(40) for start in (3, 11) if len(text) > 20]
+    entries = [
+        "云计算 5",
+        "杭研 0",
+        "中国 0",
+        "的了 nz",
+        "了是在",
+        "研究生命",
+        "a0中",
+        "Z9",
+        "to be 7",
+        "𠮷野",
+        "是在 90000 v",
+    ]
+    entries += [
+        text[start : start + 2 + start % 5]
+        for text in news(40)
+        for start in (3, 11)
+        if len(text) > 20
+    ]
     path = tmp_path / "words.txt"
     path.write_text("\ufeff" + "\r\n".join(entries), "utf-8")
     oracle = new_jieba()
@@ -79,7 +98,11 @@ def test_a_user_dictionary_acts_as_in_jieba(tmp_path, monkeypatch):
 
     check()
     real = [*news(200), "他来到了网易杭研大厦", *entries]
-    assert words(real, segmenter) == [word for text in real for word in oracle.cut(text)] != words(real)
+    assert (
+        words(real, segmenter)
+        == [word for text in real for word in oracle.cut(text)]
+        != words(real)
+    )
 
 
 def test_jieba_and_its_cache_play_no_part(compared, tmp_path):

@@ -17,14 +17,20 @@ _PRESETS = ("config", "classic", "clicklog", "aliccp", "lm-gpu")
 
 def _shipped(argument: str) -> str:
     """The shipped configs and profile go by their paths in a checkout, from any folder."""
-    option, equals, path = argument.rpartition("=") if argument.startswith("--") else ("", "", argument)
+    option, equals, path = (
+        argument.rpartition("=") if argument.startswith("--") else ("", "", argument)
+    )
     is_shipped = path.startswith(("config/", "workflow/profiles/")) and (WORKFLOW / path).exists()
-    return f"{option}{equals}{WORKFLOW / path}" if is_shipped and not Path(path).exists() else argument
+    return (
+        f"{option}{equals}{WORKFLOW / path}" if is_shipped and not Path(path).exists() else argument
+    )
 
 
 def _run(arguments: list[str]) -> None:
     snakefile = ["--snakefile", str(WORKFLOW / "Snakefile")]
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *snakefile, *map(_shipped, arguments)])
+    os.execv(
+        sys.executable, [sys.executable, "-m", "snakemake", *snakefile, *map(_shipped, arguments)]
+    )
 
 
 def _init(preset: str) -> None:
@@ -35,7 +41,9 @@ def _init(preset: str) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="zhtok", description="Tokenizers for Chinese language models.")
+    parser = argparse.ArgumentParser(
+        prog="zhtok", description="Tokenizers for Chinese language models."
+    )
     parser.add_argument("--version", action="version", version=__version__)
     add = parser.add_subparsers(dest="command", required=True, metavar="COMMAND").add_parser
     add("run", help="run the workflow here; all arguments go to Snakemake")
@@ -44,12 +52,16 @@ def _parser() -> argparse.ArgumentParser:
 
     cut = add("cut", help="show how every arm cuts a text")
     cut.add_argument("text")
-    cut.add_argument("--vocab", default="results/vocab", help="an arm's folder, or a folder of them")
+    cut.add_argument(
+        "--vocab", default="results/vocab", help="an arm's folder, or a folder of them"
+    )
 
     vocabulary = "an arm's folder, or its name under results/vocab"
     encode = add("encode", help="each line of standard input to a line of ids")
     encode.add_argument("vocab", help=vocabulary)
-    encode.add_argument("--add-special", action="store_true", help="put [CLS] and [SEP] around each")
+    encode.add_argument(
+        "--add-special", action="store_true", help="put [CLS] and [SEP] around each"
+    )
     decode = add("decode", help="each line of ids on standard input to text")
     decode.add_argument("vocab", help=vocabulary)
     decode.add_argument("--keep-special", action="store_true", help="show [PAD], [CLS] and [SEP]")
@@ -57,7 +69,9 @@ def _parser() -> argparse.ArgumentParser:
     diff = add("diff", help="list the entries added, removed and renumbered")
     diff.add_argument("old", help=vocabulary)
     diff.add_argument("new", help=vocabulary)
-    diff.add_argument("--limit", type=int, default=20, help="entries to list of each sort; 0 for all")
+    diff.add_argument(
+        "--limit", type=int, default=20, help="entries to list of each sort; 0 for all"
+    )
     return parser
 
 

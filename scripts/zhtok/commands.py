@@ -33,7 +33,9 @@ def _input_lines() -> Iterator[tuple[int, list[str]]]:
             text.encode("utf-16")
         except UnicodeEncodeError as error:
             line = number + text.count("\n", 0, error.start)
-            raise InputError(f"standard input, line {line}: not valid UTF-8. Convert it with iconv.") from None
+            raise InputError(
+                f"standard input, line {line}: not valid UTF-8. Convert it with iconv."
+            ) from None
         lines = text.removesuffix("\n").split("\n")
         yield number, lines
         number += len(lines)
@@ -75,12 +77,17 @@ def decode(vocab: str, keep_special: bool) -> None:
 
 def _shown(token: str) -> str:
     """Whitespace and control characters made visible."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in token).replace(" ", "␣")
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in token).replace(
+        " ", "␣"
+    )
 
 
 def cut(text: str, vocab: str) -> None:
     root = _folder(vocab)
-    found = {path.parent.name: path.parent for path in [*root.glob("arm.json"), *sorted(root.glob("*/arm.json"))]}
+    found = {
+        path.parent.name: path.parent
+        for path in [*root.glob("arm.json"), *sorted(root.glob("*/arm.json"))]
+    }
     if not found:
         raise InputError(f"{root} holds no vocabulary. Run the workflow first, or give --vocab.")
     width = max(map(len, found))
@@ -91,16 +98,25 @@ def cut(text: str, vocab: str) -> None:
 
 def diff(old: str, new: str, limit: int) -> None:
     first, second = (read_vocabulary(_folder(name)) for name in (old, new))
-    before, after = ({token: id for id, token in enumerate(each.tokens)} for each in (first, second))
+    before, after = (
+        {token: id for id, token in enumerate(each.tokens)} for each in (first, second)
+    )
     changes = {
         "added": [(token, f"{id}") for token, id in after.items() if token not in before],
         "removed": [(token, f"{id}") for token, id in before.items() if token not in after],
-        "renumbered": [(token, f"{id} -> {after[token]}") for token, id in before.items() if after.get(token, id) != id],
+        "renumbered": [
+            (token, f"{id} -> {after[token]}")
+            for token, id in before.items()
+            if after.get(token, id) != id
+        ],
     }
     lines = []
     for sort, entries in changes.items():
         lines.append(f"{len(entries)} {sort}")
-        lines += [f"  {json.dumps(token, ensure_ascii=False)} {ids}" for token, ids in entries[: limit or None]]
+        lines += [
+            f"  {json.dumps(token, ensure_ascii=False)} {ids}"
+            for token, ids in entries[: limit or None]
+        ]
         if 0 < limit < len(entries):
             lines.append(f"  and {len(entries) - limit} more")
     if first.digest != second.digest and not any(changes.values()):
@@ -109,5 +125,10 @@ def diff(old: str, new: str, limit: int) -> None:
 
 
 def run(command: str, options: dict[str, Any]) -> None:
-    commands: dict[str, Callable[..., None]] = {"cut": cut, "encode": encode, "decode": decode, "diff": diff}
+    commands: dict[str, Callable[..., None]] = {
+        "cut": cut,
+        "encode": encode,
+        "decode": decode,
+        "diff": diff,
+    }
     commands[command](**options)

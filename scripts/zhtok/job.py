@@ -132,13 +132,18 @@ def _values(receipts: Any) -> Any:
     return receipt["value"]
 
 
-def perform(stage: Callable[..., object], task: dict[str, Any], receipt: Path, threads: int) -> None:
+def perform(
+    stage: Callable[..., object], task: dict[str, Any], receipt: Path, threads: int
+) -> None:
     """Call a stage as the planner's task says, then write its receipt."""
     job = Job(task["rule"], task["name"], task["key"], task["code"], threads, task["plan"])
     value = stage(job, **task["arguments"], **_values(task["needs"]))
     results = {name: known or record_of(Path(name)) for name, known in job.results.items()}
     stored = sorted(job.store_entries)
-    write_json(receipt, Receipt(key=job.key, extent=task["extent"], results=results, stored=stored, value=value))
+    write_json(
+        receipt,
+        Receipt(key=job.key, extent=task["extent"], results=results, stored=stored, value=value),
+    )
 
 
 def run(stage: Callable[..., object]) -> None:

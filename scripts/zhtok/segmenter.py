@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from zhtok.user_dict import UserWords
 from zhtok.kernels import hmm, segment, trie
 from zhtok.kernels.hashing import table_size
 from zhtok.texts import Array, Texts, batches, code_points
+from zhtok.user_dict import UserWords
 
 _DICTIONARY_NODES = 500_000
 _IMPOSSIBLE = -3.14e100  # jieba's log-probability for what its HMM never saw

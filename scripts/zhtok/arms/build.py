@@ -35,7 +35,12 @@ def learn_merges(
 def _publish(job: Job, vocabulary: Vocabulary, files: dict[str, bytes]) -> BuiltArm:
     for name, content in files.items():
         write_bytes(job.result(layout.VOCAB / job.name / name), content)
-    return BuiltArm(name=job.name, digest=vocabulary.digest, size=len(vocabulary.tokens), controls=vocabulary.controls)
+    return BuiltArm(
+        name=job.name,
+        digest=vocabulary.digest,
+        size=len(vocabulary.tokens),
+        controls=vocabulary.controls,
+    )
 
 
 def _train(corpus: TrainingCorpus, options: ArmOptions, normalize: str | None) -> Vocabulary:

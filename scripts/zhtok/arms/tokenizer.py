@@ -30,7 +30,11 @@ class Tokenizer:
         self._vocabulary = vocabulary
         self._encoder = encoder_for(vocabulary)
         self._ids_of_string, self._form = self._encoder.ids_of_string, vocabulary.normalize
-        self.kind, self.size, self.digest = vocabulary.kind, len(vocabulary.tokens), vocabulary.digest
+        self.kind, self.size, self.digest = (
+            vocabulary.kind,
+            len(vocabulary.tokens),
+            vocabulary.digest,
+        )
         roles = ("pad", "unk", "cls", "sep", "mask")
         self.pad_id, self.unk_id, self.cls_id, self.sep_id, self.mask_id = map(
             vocabulary.controls.get, roles
@@ -94,7 +98,10 @@ class Tokenizer:
 
     def encode_flat(self, texts: Iterable[str], add_special: bool = False) -> tuple[Array, Array]:
         """All ids in one array, and bounds: text `i` is `ids[bounds[i]:bounds[i + 1]]`."""
-        parts = [(np.empty(0, np.uint32), np.zeros(1, np.int64)), *self._in_parts(texts, add_special)]
+        parts = [
+            (np.empty(0, np.uint32), np.zeros(1, np.int64)),
+            *self._in_parts(texts, add_special),
+        ]
         lengths = np.concatenate([np.diff(bounds) for _, bounds in parts])
         return np.concatenate([ids for ids, _ in parts]), bounds_of(lengths)
 

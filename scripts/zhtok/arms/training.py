@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from zhtok.user_dict import UserWords
 from zhtok.corpus.listing import Piece
 from zhtok.corpus.pieces import load_array
 from zhtok.corpus.sample import Draw, draw
 from zhtok.errors import InputError
 from zhtok.job import Job
+from zhtok.user_dict import UserWords
 
 
 @dataclass
@@ -51,7 +51,9 @@ class TrainingCorpus:
             remedy = f"Raise `size` above {needed + reserved}"
             if room > 0:
                 enough = list(self.character_counts.values())[room] + 1
-                remedy += f", or set `min_count` to {enough} or more, which makes rarer ones unknown"
+                remedy += (
+                    f", or set `min_count` to {enough} or more, which makes rarer ones unknown"
+                )
             raise InputError(
                 f"Arm {self.job.name}: size {size} is too small for the {needed} characters seen at "
                 f"least {min_count} times and {reserved} reserved ids. {remedy}. A BPE arm can "

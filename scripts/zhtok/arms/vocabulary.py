@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypedDict
 
-from zhtok.user_dict import UserWords
 from zhtok.errors import InputError
 from zhtok.files import json_bytes, read_json
+from zhtok.user_dict import UserWords
 
 FORMAT_VERSION = 1
 CONTROL_TOKENS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]

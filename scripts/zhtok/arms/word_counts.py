@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from zhtok.arms.training import TrainingCorpus
-from zhtok.corpus.pieces import load_array
-from zhtok.corpus.pieces import load_word_counts
+from zhtok.corpus.pieces import load_array, load_word_counts
 from zhtok.kernels.words import count_words, cuts_of, keys_of
 from zhtok.texts import Array, Texts, isolate
 

@@ -20,7 +20,10 @@ def _without(job: Job, piece: Piece, is_kept: Array) -> Piece:
     if not folder.exists():
         masks = np.split(is_kept, [piece["documents"]["train"]])
         splits = {
-            split: (load_texts(piece["folder"], split).select(mask), load_hashes(piece, split)[mask])
+            split: (
+                load_texts(piece["folder"], split).select(mask),
+                load_hashes(piece, split)[mask],
+            )
             for split, mask in zip(SPLITS, masks, strict=True)
         }
         left_out = piece["records"] | {"duplicate": int(np.count_nonzero(~is_kept))}

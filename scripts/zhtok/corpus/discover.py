@@ -64,7 +64,9 @@ def root_of(pattern: str) -> Path:
     return Path(*takewhile(lambda part: not glob.has_magic(part), path.parts[:-1]))
 
 
-def _walk(path: Path, own: tuple[str, ...], visited: set[object], passed_over: list[Path]) -> Iterator[Path]:
+def _walk(
+    path: Path, own: tuple[str, ...], visited: set[object], passed_over: list[Path]
+) -> Iterator[Path]:
     """Each file at or below `path` once, in path order, following links. `own` is left out."""
     if f"{os.path.abspath(path)}/".startswith(own):
         return
@@ -88,7 +90,9 @@ def _format_of(path: Path, formats: dict[str, Format]) -> Format | None:
     return formats.get((name.with_suffix("") if name.suffix in COMPRESSED else name).suffix)
 
 
-def find_files(source: Source, formats: dict[str, Format] = FORMATS) -> tuple[list[InputFile], list[str]]:
+def find_files(
+    source: Source, formats: dict[str, Format] = FORMATS
+) -> tuple[list[InputFile], list[str]]:
     """The files to read, in order, and the names of those that are not read."""
     given, root = Path(source.path).expanduser(), root_of(source.path)
     matches = [given] if given.exists() else map(Path, glob.glob(str(given), recursive=True))
@@ -102,9 +106,15 @@ def find_files(source: Source, formats: dict[str, Format] = FORMATS) -> tuple[li
 
     for match in sorted(matches):
         for path in _walk(match, own, visited, passed_over):
-            if form := source.format or _format_of(path, formats) or ("text" if path == given else None):
+            if (
+                form := source.format
+                or _format_of(path, formats)
+                or ("text" if path == given else None)
+            ):
                 stat = path.stat()
-                files.append(InputFile(path, name_of(path), form, stat.st_size, "", stat.st_mtime_ns))
+                files.append(
+                    InputFile(path, name_of(path), form, stat.st_size, "", stat.st_mtime_ns)
+                )
             else:
                 passed_over.append(path)
     unread = sorted({name_of(path) for path in passed_over} - {file.name for file in files})

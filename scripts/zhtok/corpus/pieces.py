@@ -1,8 +1,6 @@
 """A piece: a bounded run of documents, kept in the store as arrays that jobs map into memory."""
 
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TypedDict
 
 import numpy as np
 import xxhash

@@ -36,7 +36,9 @@ def _make_piece(heldout: float, normalize: str | None, unparsed: _Unparsed) -> P
         parsed = parse(block, unparsed.source)
         records += parsed.columns[0]
         rejected += [(block.file.name, *fault) for fault in parsed.faults]
-    texts = Texts.of(normalized([text for text in records if text and not text.isspace()], normalize))
+    texts = Texts.of(
+        normalized([text for text in records if text and not text.isspace()], normalize)
+    )
     hashes = hash_documents(texts)
     is_heldout = (hashes[:, 0] < np.uint64(heldout * 2**64)) | unparsed.source.eval_only
     splits = {

@@ -106,7 +106,9 @@ def _json_values(raw: bytes, source: Source) -> list[str]:
         if not isinstance(value, str):
             if name == source.text_field or not isinstance(value, int | float):
                 kind = "null" if value is None else f"a {type(value).__name__}"
-                raise ValueError(f"{name!r} is {kind}, not text; the fields are {list(record)[:20]}")
+                raise ValueError(
+                    f"{name!r} is {kind}, not text; the fields are {list(record)[:20]}"
+                )
             value = str(value)
         values.append(value)
     return values

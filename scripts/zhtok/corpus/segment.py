@@ -6,13 +6,14 @@ import numpy as np
 
 from zhtok.config import SPLITS
 from zhtok.corpus.listing import Piece, Segments
-from zhtok.corpus.pieces import load_array, load_texts, save_arrays, save_texts
+from zhtok.corpus.pieces import load_texts, save_arrays, save_texts
 from zhtok.files import replacing
 from zhtok.job import Job, log
 from zhtok.kernels.words import count_words, cuts_of
 from zhtok.segmenter import Segmenter
+from zhtok.texts import Texts
 from zhtok.user_dict import UserWords
-from zhtok.texts import Array, Texts
+
 
 def _segment_piece(segmenter: Segmenter, piece: Piece, folder: Path) -> None:
     log.info("segmenting %s", piece["name"])

@@ -74,7 +74,9 @@ def csv_rows(file: InputFile, source: Source) -> Iterator[Row]:
     columns = [_column_of(name, names, file) for name in source.fields]
     width = max(index for index, name in enumerate(names) if name.strip()) + 1
     quoting = csv.QUOTE_MINIMAL if source.quoting else csv.QUOTE_NONE
-    reader = csv.reader(chain(top[above:], lines), delimiter=separator, quoting=quoting, strict=True)
+    reader = csv.reader(
+        chain(top[above:], lines), delimiter=separator, quoting=quoting, strict=True
+    )
     while True:
         line = above + reader.line_num + 1
         try:
@@ -93,7 +95,9 @@ def csv_rows(file: InputFile, source: Source) -> Iterator[Row]:
             yield Fault(line, wrong_encoding(source))
         elif len(cells) <= max(columns) or any(map(str.strip, cells[max(width, len(names)) :])):
             reason = f"{len(cells)} cells under {width} columns"
-            yield Fault(line, f"{reason}. Put text that holds {separator!r} or a line end in quotes")
+            yield Fault(
+                line, f"{reason}. Put text that holds {separator!r} or a line end in quotes"
+            )
         else:
             yield line, [cells[column] for column in columns]
 
@@ -116,7 +120,9 @@ def parquet_rows(file: InputFile, source: Source) -> Iterator[Row]:
                 raise too_long(file, number + 1)
             rows = min(4096, max(1, 4 * MIB * about.num_rows // max(about.total_byte_size, 1)))
             for batch in table.iter_batches(rows, [group], wanted, use_threads=False):
-                for text, *labels in zip(*(batch[name].to_pylist() for name in wanted), strict=True):
+                for text, *labels in zip(
+                    *(batch[name].to_pylist() for name in wanted), strict=True
+                ):
                     number += 1
                     if not isinstance(text, str) or None in labels:
                         found = dict(zip(wanted, (text, *labels), strict=True))

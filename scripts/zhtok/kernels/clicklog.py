@@ -17,7 +17,9 @@ from zhtok.texts import Array
 TAB, SPACE, COMMA, COLON = map(ord, "\t ,:")
 ONE = 0x3F800000  # the bits of 1.0
 KEPT, BLANK, BAD_COLUMNS, BAD_LABEL, BAD_FEATURE, BAD_ID, BAD_WEIGHT, REPEATED, NO_ROOM = range(9)
-FIELD = np.dtype([(name, np.int64) for name in ("name_start", "name_end", "rows", "values", "in_row", "cursor")])
+FIELD = np.dtype(
+    [(name, np.int64) for name in ("name_start", "name_end", "rows", "values", "in_row", "cursor")]
+)
 TRIPLE = np.dtype([("id", np.int64), ("field", np.uint32), ("weight", np.uint32)])
 
 
@@ -131,7 +133,10 @@ def _gather_row(
         record.rows, record.values = record.rows + (record.in_row > 0), record.values + 1
         record.in_row = 0
         if triple.field < len(schema.defaults):
-            values[np.uint64(record.cursor)], weights[np.uint64(record.cursor)] = triple.id, triple.weight
+            values[np.uint64(record.cursor)], weights[np.uint64(record.cursor)] = (
+                triple.id,
+                triple.weight,
+            )
             record.cursor += 1
     return at
 
@@ -159,14 +164,28 @@ def parse_rows(
             end -= 1
         outcome, place = BLANK, start
         while start < end:
-            outcome, place, count = _read_row(data, start, end, schema, fields, values[filled:], triples)
+            outcome, place, count = _read_row(
+                data, start, end, schema, fields, values[filled:], triples
+            )
             if outcome == KEPT:
-                filled = _gather_row(schema, fields, triples, count, values, weights, filled, starts[rows], ends[rows])
+                filled = _gather_row(
+                    schema,
+                    fields,
+                    triples,
+                    count,
+                    values,
+                    weights,
+                    filled,
+                    starts[rows],
+                    ends[rows],
+                )
                 rows += 1
                 break
             for index in range(count):
                 fields.records[triples[index].field].in_row = 0
-            while start < end and byte_at(data, start) != TAB:  # what failed may be a key with commas
+            while (
+                start < end and byte_at(data, start) != TAB
+            ):  # what failed may be a key with commas
                 start += 1
             start += 1
         outcomes[line, 0], outcomes[line, 1] = outcome, place

@@ -50,7 +50,10 @@ def _better(hmm: Array, state: int, emission: float, first: int, first_score: fl
 def _cut_by_hmm(chars: Array, start: int, end: int, hmm: Array, word_ends: Array) -> None:
     """Viterbi. `word_ends` holds the back pointers, two bits a state, until it is overwritten."""
     row = EMISSION_ROWS + chars[start] - FIRST_HAN
-    begin, middle = hmm[START_ROW, BEGIN] + hmm[row, BEGIN], hmm[START_ROW, MIDDLE] + hmm[row, MIDDLE]
+    begin, middle = (
+        hmm[START_ROW, BEGIN] + hmm[row, BEGIN],
+        hmm[START_ROW, MIDDLE] + hmm[row, MIDDLE],
+    )
     last, single = hmm[START_ROW, END] + hmm[row, END], hmm[START_ROW, SINGLE] + hmm[row, SINGLE]
     for position in range(start + 1, end):
         row = EMISSION_ROWS + chars[position] - FIRST_HAN
@@ -66,7 +69,9 @@ def _cut_by_hmm(chars: Array, start: int, end: int, hmm: Array, word_ends: Array
 
 
 @helper
-def _split_forbidden(chars: Array, start: int, end: int, nodes: Array, sieve: Array, word_ends: Array) -> None:
+def _split_forbidden(
+    chars: Array, start: int, end: int, nodes: Array, sieve: Array, word_ends: Array
+) -> None:
     for position in range(start, end):
         if word_ends[position]:
             node = node_of(nodes, sieve, chars, start, position + 1)

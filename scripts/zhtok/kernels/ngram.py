@@ -56,7 +56,9 @@ def _sort_group(items: Array, start: int, stop: int, scratch: Scratch) -> int:
 
 
 @helper
-def _count_lone_extensions(stream: Array, end: int, position: int, order: int, spectrum: Array) -> None:
+def _count_lone_extensions(
+    stream: Array, end: int, position: int, order: int, spectrum: Array
+) -> None:
     """An n-gram that is seen once has one extension of each longer length, also seen once."""
     for longer in range(order + 1, len(spectrum)):
         spectrum[longer, RAW, 1] += 1
@@ -117,7 +119,9 @@ def _count_order(
                 item -= 1
             if item >= first and (symbol != end or order == 1):  # a context that training has
                 if stop - first == 1:
-                    _count_lone_extensions(stream, end, scratch.sorted_items[first], order, spectrum)
+                    _count_lone_extensions(
+                        stream, end, scratch.sorted_items[first], order, spectrum
+                    )
                 else:
                     for item in range(first, stop):
                         items[kept] = scratch.sorted_items[item] + 1

@@ -10,7 +10,9 @@ FAILED = -1
 PLUS, MINUS, DOT, ZERO, EXPONENT = map(ord, "+-.0e")
 SAFE_DIGITS = 18  # fit an int64
 LARGEST_POWER = 60
-POWERS_OF_TEN = np.array([float(f"1e{power}") for power in range(-LARGEST_POWER, LARGEST_POWER + 1)])
+POWERS_OF_TEN = np.array(
+    [float(f"1e{power}") for power in range(-LARGEST_POWER, LARGEST_POWER + 1)]
+)
 ESTIMATE_ERROR = 2.0**-50
 _strtod = types.ExternalFunction("strtod", types.float64(types.intp, types.intp))
 
@@ -45,7 +47,9 @@ def read_int64(data: Array, at: int) -> tuple[int, int]:
     if end - first > SAFE_DIGITS:
         while byte_at(data, first) == ZERO and first < end - 1:
             first += 1
-        if end - first > SAFE_DIGITS + 1 or np.uint64(value) > np.uint64(2**63 - 1) + np.uint64(is_negative):
+        if end - first > SAFE_DIGITS + 1 or np.uint64(value) > np.uint64(2**63 - 1) + np.uint64(
+            is_negative
+        ):
             return 0, FAILED
     return -value if is_negative else value, end if end > first else FAILED
 
@@ -67,7 +71,10 @@ def read_float32(data: Array, at: int) -> tuple[int, int]:
         if end == FAILED:
             return 0, FAILED
         power += max(min(exponent, 1 << 40), -1 << 40)
-    estimate = mantissa * POWERS_OF_TEN[np.uint64(LARGEST_POWER + max(min(power, LARGEST_POWER), -LARGEST_POWER))]
+    estimate = (
+        mantissa
+        * POWERS_OF_TEN[np.uint64(LARGEST_POWER + max(min(power, LARGEST_POWER), -LARGEST_POWER))]
+    )
     value = np.float32(estimate * (1 + ESTIMATE_ERROR))
     # The estimate decides unless it is next to a rounding boundary. Then the C library does.
     is_exact = digits <= SAFE_DIGITS and abs(power) <= LARGEST_POWER

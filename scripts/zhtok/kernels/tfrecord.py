@@ -54,7 +54,9 @@ def _put_checksum(out: Array, start: int, end: int) -> int:
 
 @helper
 def _varint_size(value: int) -> int:
-    return np.int64((U(70) - leading_zeros(U(value) | U(1))) * U(37) >> U(8))  # bits / 7, rounded up
+    return np.int64(
+        (U(70) - leading_zeros(U(value) | U(1))) * U(37) >> U(8)
+    )  # bits / 7, rounded up
 
 
 @helper
@@ -107,10 +109,15 @@ def _examples(
 
     out, at = np.empty(total + SLACK, np.uint8), 0
     for row in range(rows):
-        at = payload = _put_checksum(out, at, _put_integer(out, at, _wrapped(feature_sizes[row]), 8))
+        at = payload = _put_checksum(
+            out, at, _put_integer(out, at, _wrapped(feature_sizes[row]), 8)
+        )
         at = _open_field(out, at, FIELD_1, feature_sizes[row])  # Example.features
         for feature in range(features):
-            size, name_size = list_sizes[row, feature], name_bounds[feature + 1] - name_bounds[feature]
+            size, name_size = (
+                list_sizes[row, feature],
+                name_bounds[feature + 1] - name_bounds[feature],
+            )
             at = _open_field(out, at, FIELD_1, _entry_size(name_size, size))  # an entry of the map
             at = _open_field(out, at, FIELD_1, name_size)
             for byte in range(name_size):
@@ -133,5 +140,8 @@ def examples(is_float: dict[str, bool], values: Array, starts: Array, ends: Arra
     `values` is int64. A float feature's values are the bits of a float32.
     """
     names = [name.encode() for name in is_float]
-    joined, bounds = np.frombuffer(b"".join(names), np.uint8), bounds_of(np.array(list(map(len, names))))
+    joined, bounds = (
+        np.frombuffer(b"".join(names), np.uint8),
+        bounds_of(np.array(list(map(len, names)))),
+    )
     return _examples(joined, bounds, np.array(list(is_float.values())), values, starts, ends)

@@ -66,7 +66,9 @@ def node_of(nodes: Array, sieve: Array, chars: Array, start: int, end: int) -> i
 
 
 @helper
-def _add_word(nodes: Array, sieve: Array, chars: Array, start: int, end: int, frequency: int) -> None:
+def _add_word(
+    nodes: Array, sieve: Array, chars: Array, start: int, end: int, frequency: int
+) -> None:
     node = np.int64(ROOT)
     for position in range(start, end):
         parent, node = node, _probe(nodes, node, chars[position])

@@ -27,7 +27,9 @@ def _key(chars: Array, start: int, end: int) -> int:
 
 
 @helper
-def _same(chars: Array, start: int, end: int, other: Array, other_start: int, other_end: int) -> bool:
+def _same(
+    chars: Array, start: int, end: int, other: Array, other_start: int, other_end: int
+) -> bool:
     if end - start != other_end - other_start:
         return False
     for offset in range(end - start):

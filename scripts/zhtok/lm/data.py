@@ -23,13 +23,17 @@ def prepare_arm(job: Job, arm: BuiltArm, lanes: object, sample: str) -> dict[str
     text = load_sample(sample, resamples=0)
     is_scored = text.is_fresh & text.documents.slices[OVERALL]
     if not is_scored.any():
-        raise InputError("The target `lm` needs held-out documents that do not repeat training text.")
+        raise InputError(
+            "The target `lm` needs held-out documents that do not repeat training text."
+        )
     encoder = encoder_for(read_vocabulary(layout.VOCAB / arm["name"]))
     shards = Shards(layout.SHARDS / arm["name"] / "train", arm["digest"])
     documents = []
     for index, number in enumerate(text.train_numbers.tolist()):
         # The one document that the budget cuts short is not in the shards as such.
-        ids = shards[number] if number >= 0 else encoder.ids(text.train.between(index, index + 1))[0]
+        ids = (
+            shards[number] if number >= 0 else encoder.ids(text.train.between(index, index + 1))[0]
+        )
         documents.append(np.append(ids, arm["size"]).astype(np.int32))
 
     # In order of hash, so that any first part of the documents is a fair sample.

@@ -43,7 +43,9 @@ class Transformer(nn.Module):
     def __init__(self, settings: LanguageModel, symbols: int) -> None:
         super().__init__()
         self.positions = nn.Embedding(settings.context, settings.width)
-        self.blocks = nn.Sequential(*(Block(settings.width, settings.heads) for _ in range(settings.layers)))
+        self.blocks = nn.Sequential(
+            *(Block(settings.width, settings.heads) for _ in range(settings.layers))
+        )
         self.norm = nn.LayerNorm(settings.width)
         self.embedding = nn.Embedding(symbols, settings.width)
         self.bias = nn.Parameter(torch.zeros(symbols))

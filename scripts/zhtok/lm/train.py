@@ -47,18 +47,28 @@ def _schedule(arrays: Any, settings: LanguageModel, end: int, tokens: int) -> Sc
     bounds = arrays["train_bounds"]
     order = np.random.default_rng(settings.seeds[0]).permutation(len(bounds) - 1)
     lengths = np.diff(bounds)[order]
-    stream = np.append(np.int32(end), arrays["train"][positions_in(bounds[order], lengths)[:tokens]])
+    stream = np.append(
+        np.int32(end), arrays["train"][positions_in(bounds[order], lengths)[:tokens]]
+    )
     characters = bounds_of(arrays["train_characters"][order])
     return Schedule(stream, settings.batch * settings.context, bounds_of(lengths), characters)
 
 
-def _token_budget(settings: LanguageModel, data: dict[str, Any], rivals: list[dict[str, Any]]) -> int:
-    cheapest = min(arm["tokens"] * flops_per_token(settings, arm["symbols"]) for arm in [data, *rivals])
+def _token_budget(
+    settings: LanguageModel, data: dict[str, Any], rivals: list[dict[str, Any]]
+) -> int:
+    cheapest = min(
+        arm["tokens"] * flops_per_token(settings, arm["symbols"]) for arm in [data, *rivals]
+    )
     return max(int(cheapest // flops_per_token(settings, data["symbols"])), 1)
 
 
 def _take_step(
-    model: Transformer, optimizer: torch.optim.Optimizer, settings: LanguageModel, schedule: Schedule, step: int
+    model: Transformer,
+    optimizer: torch.optim.Optimizer,
+    settings: LanguageModel,
+    schedule: Schedule,
+    step: int,
 ) -> None:
     done = (step + 0.5) / schedule.steps
     for group in optimizer.param_groups:
@@ -75,12 +85,19 @@ def _take_step(
     optimizer.step()
 
 
-def _score(model: Transformer, settings: LanguageModel, arrays: Any, end: int, share: float) -> dict[str, Any]:
+def _score(
+    model: Transformer, settings: LanguageModel, arrays: Any, end: int, share: float
+) -> dict[str, Any]:
     """On the first documents that make up this share of the held-out characters."""
     characters = bounds_of(arrays["scored_characters"])
     documents = int(np.searchsorted(characters, share * characters[-1]))
-    stream = torch.from_numpy(arrays["scored"][: arrays["scored_bounds"][documents]].astype(np.int64))
-    bits, lost_bits = symbol_bits(model, settings, stream, end), arrays["lost_bits"][:documents].sum()
+    stream = torch.from_numpy(
+        arrays["scored"][: arrays["scored_bounds"][documents]].astype(np.int64)
+    )
+    bits, lost_bits = (
+        symbol_bits(model, settings, stream, end),
+        arrays["lost_bits"][:documents].sum(),
+    )
     return {
         "bits_per_char": float((bits.sum().item() + lost_bits) / characters[documents]),
         "lost_text_bits_per_char": float(lost_bits / characters[documents]),
@@ -117,7 +134,9 @@ def train_run(
         return {"characters": schedule.characters_after(step), "tokens": tokens, "flops": flops}
 
     run = {"arm": data["arm"], "seed": seed}
-    points = {math.ceil(schedule.steps * point / _CURVE_POINTS) for point in range(1, _CURVE_POINTS + 1)}
+    points = {
+        math.ceil(schedule.steps * point / _CURVE_POINTS) for point in range(1, _CURVE_POINTS + 1)
+    }
     saved_at = time.monotonic()
     with job.progress(schedule.steps, " steps") as bar:
         bar.update(first_step)

@@ -32,7 +32,8 @@ def entries_of(arm: Evidence) -> Entries:
     whole = Texts.of([text.replace("\ufffd", "") for text in texts])
     classes = classes_of(whole.chars)
     han, punctuation = (
-        sums_within(classes == CLASSES.index(name), whole.bounds) > 0 for name in ("han", "punctuation")
+        sums_within(classes == CLASSES.index(name), whole.bounds) > 0
+        for name in ("han", "punctuation")
     )
     lengths = whole.lengths
     lengths[arm.encoder.stand_ins] = 0

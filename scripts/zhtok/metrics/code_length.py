@@ -28,6 +28,8 @@ def code_length(arm: Evidence) -> Iterator[Score]:
     models = kneser_ney(train.stream, scored.stream, train.end, 1 / (train.end + 1), ORDERS)
     for order, probabilities in enumerate(models, 1):
         bits = sums_within(-np.log2(probabilities), scored.stream_bounds) + lost_bits
-        yield from documents.ratio("bits_per_char", bits, lengths, f"order {order}", is_fresh, False)
+        yield from documents.ratio(
+            "bits_per_char", bits, lengths, f"order {order}", is_fresh, False
+        )
     yield from documents.ratio("bits_per_char", bits, lengths, among=is_fresh)
     yield from documents.ratio("lost_text_bits_per_char", lost_bits, lengths, "", is_fresh, False)

@@ -25,12 +25,17 @@ def _whole_scores(arm: Measured) -> dict[tuple[str, str], Score]:
 
 
 def _differences(arms: list[Measured]) -> Iterator[Difference]:
-    for (first, ours), (second, theirs) in combinations([(a.name, _whole_scores(a)) for a in arms], 2):
+    for (first, ours), (second, theirs) in combinations(
+        [(a.name, _whole_scores(a)) for a in arms], 2
+    ):
         for (source, metric), score in ours.items():
             other = theirs.get((source, metric))
             if other is None or score.resampled is None or other.resampled is None:
                 continue
-            gap, (low, high) = score.value - other.value, interval(score.resampled - other.resampled)
+            gap, (low, high) = (
+                score.value - other.value,
+                interval(score.resampled - other.resampled),
+            )
             is_clear = (low > 0 or high < 0) and abs(gap) > MARGINS.get(metric, 1e-9)
             verdict = ("higher" if gap > 0 else "lower") if is_clear else UNCLEAR
             yield Difference(metric, source, first, second, gap, low, high, verdict)
@@ -53,7 +58,10 @@ def _overlaps(arms: list[Measured]) -> list[tuple[str, str, int, float]]:
     entries = {arm.name: set(arm.entries) for arm in arms}
     shared = {pair: len(entries[pair[0]] & entries[pair[1]]) for pair in combinations(entries, 2)}
     shared |= {(second, first): count for (first, second), count in shared.items()}
-    return [(*pair, shared[pair], shared[pair] / max(len(entries[pair[0]]), 1)) for pair in permutations(entries, 2)]
+    return [
+        (*pair, shared[pair], shared[pair] / max(len(entries[pair[0]]), 1))
+        for pair in permutations(entries, 2)
+    ]
 
 
 def compare_arms(job: Job, measured: list[str]) -> str:
@@ -66,7 +74,14 @@ def compare_arms(job: Job, measured: list[str]) -> str:
 
     tables = {
         table: [
-            Row(arm.name, score.source, score.metric, score.part, score.value, *interval(score.resampled))
+            Row(
+                arm.name,
+                score.source,
+                score.metric,
+                score.part,
+                score.value,
+                *interval(score.resampled),
+            )
             for arm in arms
             for score in arm.scores[table]
         ]

@@ -23,13 +23,19 @@ def compression(arm: Evidence) -> Iterator[Score]:
     yield from documents.ratio("chars_per_token", texts.lengths, tokens)
     yield from documents.ratio("lost_char_rate", lost, texts.lengths)
     yield from documents.ratio("bytes_per_token", utf8, tokens, with_interval=False)
-    yield from documents.ratio("round_trip_rate", lost == 0, np.ones(len(texts)), with_interval=False)
+    yield from documents.ratio(
+        "round_trip_rate", lost == 0, np.ones(len(texts)), with_interval=False
+    )
     for context in _CONTEXTS:
         fitting = context * texts.lengths
-        yield from documents.ratio(f"chars_in_{context}_tokens", fitting, tokens, with_interval=False)
+        yield from documents.ratio(
+            f"chars_in_{context}_tokens", fitting, tokens, with_interval=False
+        )
     for source, chosen in documents.slices.items():
         for percentile in _PERCENTILES:
-            yield Score(f"tokens_p{percentile}", float(np.percentile(tokens[chosen], percentile)), source)
+            yield Score(
+                f"tokens_p{percentile}", float(np.percentile(tokens[chosen], percentile)), source
+            )
 
 
 def classes_of(chars: Array) -> Array:

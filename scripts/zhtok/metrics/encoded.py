@@ -27,7 +27,9 @@ class Encoded:
     def losses(self) -> Array:
         spellings = self.encoder.spellings.copy()
         for id in self.encoder.stand_ins:
-            spellings[id] = b"\xff"  # no UTF-8 has it, so the text "[UNK]" cannot pass for the token
+            spellings[id] = (
+                b"\xff"  # no UTF-8 has it, so the text "[UNK]" cannot pass for the token
+            )
         tokens, bounds = self.tokens, bounds_of(np.array(list(map(len, spellings))))
         starts, ends = tokens.starts.astype(np.int32), tokens.ends.astype(np.int32)
         return find_losses(

@@ -49,4 +49,6 @@ class Comparison:
     arms: list[Measured]
     rows: list[Row]
     differences: list[Difference]
-    overlaps: list[tuple[str, str, int, float]]  # arm, other, shared entries, their share of the arm
+    overlaps: list[
+        tuple[str, str, int, float]
+    ]  # arm, other, shared entries, their share of the arm

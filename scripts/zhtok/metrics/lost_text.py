@@ -46,7 +46,9 @@ def _stretches(encoded: Encoded, first_cue: int) -> tuple[Array, Array]:
 def _spelling_bits(train: Encoded, scored: Encoded) -> Array:
     """By loss. The model learns from what the arm loses of the training text."""
     end = CODE_POINTS + 2 + len(train.encoder.stand_ins)
-    (known, known_bounds), (asked, bounds) = (_stretches(each, CODE_POINTS) for each in (train, scored))
+    (known, known_bounds), (asked, bounds) = (
+        _stretches(each, CODE_POINTS) for each in (train, scored)
+    )
     known, asked = np.insert(known, known_bounds[1:], end), np.insert(asked, bounds[1:], end)
     bounds = bounds + np.arange(len(bounds))
     # Below the n-grams: half the training text's character frequencies, half all of Unicode.

@@ -14,9 +14,9 @@ from zhtok.job import Job
 from zhtok.metrics import audit, code_length, compression, distribution, probe, segmentation
 from zhtok.metrics.encoded import Encoded
 from zhtok.metrics.evidence import METRICS, Evidence
+from zhtok.metrics.findings import Measured
 from zhtok.metrics.references import load_references
 from zhtok.metrics.sample import load_sample
-from zhtok.metrics.findings import Measured
 from zhtok.shards.listing import Shard, in_order
 from zhtok.texts import Texts
 

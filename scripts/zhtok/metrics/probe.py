@@ -30,7 +30,9 @@ def _is_right(counts: Any, labels: Array, is_train: Array, is_test: Array) -> Ar
     counts = counts[:, np.append(np.unique(counts[is_train].indices), -1)]  # never no column
     features = TfidfTransformer(sublinear_tf=True).fit(counts[is_train]).transform(counts)
     folds = StratifiedKFold(_FOLDS, shuffle=True, random_state=0)
-    search = GridSearchCV(LinearSVC(dual=True, tol=0.01, random_state=0), {"C": _PENALTIES}, cv=folds)
+    search = GridSearchCV(
+        LinearSVC(dual=True, tol=0.01, random_state=0), {"C": _PENALTIES}, cv=folds
+    )
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")
         search.fit(features[is_train], labels[is_train])

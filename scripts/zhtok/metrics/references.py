@@ -95,7 +95,9 @@ def _is_test(lots: Array) -> Array:
     return lots < np.uint64(_TEST_SHARE * 2**64)
 
 
-def _usable(name: str, examples: list[tuple[str, str]], normalize: str | None) -> list[tuple[str, str]]:
+def _usable(
+    name: str, examples: list[tuple[str, str]], normalize: str | None
+) -> list[tuple[str, str]]:
     texts = normalized([text for text, _ in examples], normalize)
     hashes = hash_documents(Texts.of(texts))
     chosen = np.sort(np.argsort(hashes[:, 1], kind="stable")[:_MOST_EXAMPLES])
@@ -110,7 +112,11 @@ def _usable(name: str, examples: list[tuple[str, str]], normalize: str | None) -
 
 
 def write_references(
-    job: Job, gold: list[FileGroup], labelled: list[FileGroup], normalize: str | None, demo: object = None
+    job: Job,
+    gold: list[FileGroup],
+    labelled: list[FileGroup],
+    normalize: str | None,
+    demo: object = None,
 ) -> str:
     rejected: Rejected = []
     sentences: dict[str, list[list[str]]] = {}
@@ -127,7 +133,9 @@ def write_references(
     if rejected:
         header = ["source", "file", "line", "reason"]
         write_csv(job.result(layout.METRICS / "references_rejected.csv"), header, rejected)
-    write_json(path := job.own_folder() / "references.json", {"gold": sentences, "labelled": usable})
+    write_json(
+        path := job.own_folder() / "references.json", {"gold": sentences, "labelled": usable}
+    )
     return str(path)
 
 

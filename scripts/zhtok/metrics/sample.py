@@ -62,10 +62,15 @@ def _examples(texts: Texts, sources: Array, lots: Array, names: list[str]) -> li
     """The start of a few documents, from each source in turn."""
     order = np.lexsort((lots, texts.lengths < _EXAMPLE_LENGTH // 2))
     by_source = [order[sources[order] == source][:_EXAMPLES] for source in range(len(names))]
-    chosen = np.array([each[turn] for turn in range(_EXAMPLES) for each in by_source if turn < len(each)], int)
+    chosen = np.array(
+        [each[turn] for turn in range(_EXAMPLES) for each in by_source if turn < len(each)], int
+    )
     chosen = chosen[:_EXAMPLES]
     excerpts = texts.excerpts(texts.bounds[chosen], texts.lengths[chosen].clip(max=_EXAMPLE_LENGTH))
-    return [(names[source], text) for source, text in zip(sources[chosen], excerpts.strings(), strict=True)]
+    return [
+        (names[source], text)
+        for source, text in zip(sources[chosen], excerpts.strings(), strict=True)
+    ]
 
 
 def _numbers(pieces: list[Piece], draws: list[Draw]) -> Array:

@@ -49,7 +49,9 @@ class Documents:
 
     def _resampled(self, numerators: Array, denominators: Array, lots: Array) -> Array | None:
         units = (lots % np.uint64(_UNITS)).astype(np.intp)
-        sums = np.column_stack([np.bincount(units, values) for values in (numerators, denominators)])
+        sums = np.column_stack(
+            [np.bincount(units, values) for values in (numerators, denominators)]
+        )
         sums = sums[np.unique(units)]
         if len(sums) < FEWEST_DOCUMENTS:
             return None

@@ -31,7 +31,11 @@ def segmentation(arm: Evidence) -> Iterator[Score]:
     cut, words = spans(tokens.starts, tokens.ends), spans(gold.starts, gold.ends)
     word_of = np.searchsorted(words // total, cut // total, "right") - 1
     crossing = by_sentence(cut[cut % total > words[word_of] % total])
-    right, cuts, golds = by_sentence(np.intersect1d(cut, words)), by_sentence(cut), by_sentence(words)
+    right, cuts, golds = (
+        by_sentence(np.intersect1d(cut, words)),
+        by_sentence(cut),
+        by_sentence(words),
+    )
     yield from gold.documents.ratio("word_precision", right, cuts)
     yield from gold.documents.ratio("word_recall", right, golds)
     yield from gold.documents.ratio("word_f1", 2 * right, cuts + golds)

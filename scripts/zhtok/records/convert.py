@@ -14,7 +14,9 @@ from zhtok.job import Job
 from zhtok.records.parser import LogParser
 
 
-def _write_shard(path: Path, blocks: list[Block], source: Source, schema: Records) -> dict[str, Any]:
+def _write_shard(
+    path: Path, blocks: list[Block], source: Source, schema: Records
+) -> dict[str, Any]:
     parser, rejected = LogParser(schema), []
     with replacing(path) as partial, partial.open("wb") as file:
         for block in blocks:

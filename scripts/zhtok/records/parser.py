@@ -43,7 +43,9 @@ def _features(schema: Records) -> dict[str, bool]:
 def _reason(outcome: int, line: bytes, place: int, labels: int) -> str:
     columns = line.strip().rpartition(b"\t")[2].count(b",") + 1
     if columns != labels + 2 or outcome == clicklog.BAD_COLUMNS:
-        return f"{columns} comma-separated columns, where a row has {labels + 2}: id, labels, features"
+        return (
+            f"{columns} comma-separated columns, where a row has {labels + 2}: id, labels, features"
+        )
     item = re.split(b"[ ,\n]", line[place : place + 80])[0].decode(errors="replace")
     is_triple = outcome == clicklog.BAD_LABEL or item.count(":") == 2
     return _REASONS[outcome if is_triple else clicklog.BAD_FEATURE].format(item)
@@ -63,7 +65,9 @@ class LogParser:
 
     def _new_fields(self) -> clicklog.Fields:
         keys, numbers = np.zeros((2, 8 * self._room), np.int64)
-        fields = clicklog.Fields(keys, numbers, np.zeros(self._room, clicklog.FIELD), np.zeros(1, np.int64))
+        fields = clicklog.Fields(
+            keys, numbers, np.zeros(self._room, clicklog.FIELD), np.zeros(1, np.int64)
+        )
         clicklog.name_fields(np.frombuffer(":".join([*self._names, ""]).encode(), np.uint8), fields)
         return fields
 
@@ -76,13 +80,22 @@ class LogParser:
         while True:
             fields = self._new_fields()
             rows = clicklog.parse_rows(
-                np.frombuffer(data, np.uint8), bounds, self._schema, fields, values, starts, ends, outcomes
+                np.frombuffer(data, np.uint8),
+                bounds,
+                self._schema,
+                fields,
+                values,
+                starts,
+                ends,
+                outcomes,
             )
             if fields.count[0] < self._room:
                 break
             self._room *= 8
 
-        for number, (start, end, rows_with, count, *_) in enumerate(fields.records[: fields.count[0]].tolist()):
+        for number, (start, end, rows_with, count, *_) in enumerate(
+            fields.records[: fields.count[0]].tolist()
+        ):
             if count:
                 is_named = number < len(self._names)
                 name = self._names[number] if is_named else data[start:end].decode(errors="replace")

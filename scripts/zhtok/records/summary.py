@@ -28,7 +28,9 @@ class Line(NamedTuple):
 
 
 def _account(schema: Records, shards: list[dict[str, Any]]) -> list[Line]:
-    totals: dict[str, Counter[str]] = {key: Counter() for key in ("lines", "positives", "rows", "values")}
+    totals: dict[str, Counter[str]] = {
+        key: Counter() for key in ("lines", "positives", "rows", "values")
+    }
     for shard in shards:
         for key, total in totals.items():
             total.update(shard[key])
@@ -38,7 +40,9 @@ def _account(schema: Records, shards: list[dict[str, Any]]) -> list[Line]:
         Line("lines", outcome, lines[outcome], lines[outcome] / max(lines.total(), 1))
         for outcome in ("kept", "blank", "rejected")
     ]
-    account += [Line("label", label, positives[label], positives[label] / kept) for label in schema.labels]
+    account += [
+        Line("label", label, positives[label], positives[label] / kept) for label in schema.labels
+    ]
     for name in named + sorted(set(rows) - set(named), key=lambda name: (-rows[name], name)):
         item = "field" if name in named else "left_out"
         account.append(Line(item, name, rows[name], rows[name] / kept, values[name] / kept))
@@ -57,14 +61,20 @@ def _plot(account: list[Line]) -> Figure:
     coverage.bar_label(bars, fmt="{:.2%}", padding=3, fontsize=8)
     coverage.set(title="Share of rows", xlim=(0, 1.2), xticks=[0, 0.25, 0.5, 0.75, 1])
     coverage.xaxis.set_major_formatter(PercentFormatter(1))
-    coverage.set_yticks(range(len(shown)), [forms[line.item].format(line.name[:30]) for line in shown])
+    coverage.set_yticks(
+        range(len(shown)), [forms[line.item].format(line.name[:30]) for line in shown]
+    )
     coverage.set_ylim(len(shown) - 0.5, -0.5)
     counts = [float(line.values_per_row) for line in shown if line.values_per_row != ""]
-    density.bar_label(density.barh(range(len(counts)), counts, color=colours), fmt="{:.2f}", padding=3, fontsize=8)
+    density.bar_label(
+        density.barh(range(len(counts)), counts, color=colours), fmt="{:.2f}", padding=3, fontsize=8
+    )
     density.set(title="Values a row", xlim=(0, 1.2 * max([*counts, 1])))
     for axes in (coverage, density):
         axes.grid(axis="y", visible=False)
-    figure.suptitle(f"{account[0].rows:,} rows kept; {len(left_out):,} fields left out by the schema")
+    figure.suptitle(
+        f"{account[0].rows:,} rows kept; {len(left_out):,} fields left out by the schema"
+    )
     return figure
 
 

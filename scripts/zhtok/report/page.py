@@ -32,9 +32,17 @@ def _embedded(content: bytes, media_type: str) -> str:
 
 def _font_for(page: str) -> str:
     """The page's own Chinese characters, for a machine that has no such font."""
-    font = TTFont(CHINESE_FONT, fontNumber=SIMPLIFIED_FACE, lazy=True, recalcTimestamp=False, recalcBBoxes=False)
+    font = TTFont(
+        CHINESE_FONT,
+        fontNumber=SIMPLIFIED_FACE,
+        lazy=True,
+        recalcTimestamp=False,
+        recalcBBoxes=False,
+    )
     dropped = ["GSUB", "GPOS", "BASE", "VORG", "vhea", "vmtx", "DSIG"]
-    subsetter = subset.Subsetter(subset.Options(drop_tables=dropped, hinting=False, desubroutinize=True))
+    subsetter = subset.Subsetter(
+        subset.Options(drop_tables=dropped, hinting=False, desubroutinize=True)
+    )
     subsetter.populate(text="".join(char for char in set(page) if not char.isascii()))
     subsetter.subset(font)
     font.save(content := io.BytesIO())
@@ -73,7 +81,11 @@ def write_report(
     )
     environment.filters.update(number=_number, visible=lambda text: text.translate(_VISIBLE))
     page = environment.from_string(template).render(
-        results=results, sentences=sentences(results), plots=plots, margins=MARGINS, version=__version__
+        results=results,
+        sentences=sentences(results),
+        plots=plots,
+        margins=MARGINS,
+        version=__version__,
     )
     write_bytes(job.result(layout.REPORT), page.replace(_FONT_PLACE, _font_for(page), 1).encode())
     remove_unclaimed(job)

@@ -77,7 +77,9 @@ def tradeoff(results: Results) -> Figure | None:
     for arm, row in results.overall.iterrows():
         style = _style(results, str(arm)) | {"markersize": 9}
         fill = "none" if row["lost_char_rate"] >= 0.01 else "full"
-        axes.plot(1000 / row["chars_per_token"], row["bits_per_char"], fillstyle=fill, mew=1.6, **style)
+        axes.plot(
+            1000 / row["chars_per_token"], row["bits_per_char"], fillstyle=fill, mew=1.6, **style
+        )
     axes.set(xlabel="Tokens for 1,000 characters", ylabel="Bits per character")
     axes.set_title("Lower left is better. A hollow mark loses 1% of the characters or more.")
     axes.margins(0.08)
@@ -92,7 +94,9 @@ def orders(results: Results) -> Figure | None:
     figure = new_figure(_WIDTH, 3.6)
     for axes, first in zip(figure.subplots(1, 2), (1, 3), strict=True):
         for arm in results.arms:
-            axes.plot(range(first, len(table) + 1), table[arm].iloc[first - 1 :], **_style(results, arm))
+            axes.plot(
+                range(first, len(table) + 1), table[arm].iloc[first - 1 :], **_style(results, arm)
+            )
         axes.set(xlabel="n-gram order", xticks=range(first, len(table) + 1))
         axes.set_title("Bits per character" + ", from order 3" * (first > 1))
     _add_legend(figure, results)
@@ -110,7 +114,9 @@ def sizes(results: Results) -> Figure | None:
             axes.plot(rows["vocab_size"], rows[metric], color="#aaaaaa", linewidth=1)
             for arm in family:
                 axes.plot(rows["vocab_size"][arm], rows[metric][arm], **_style(results, arm))
-        axes.set(xlabel="Vocabulary size", title=_TITLES[metric], xlim=(0, 1.05 * axes.get_xlim()[1]))
+        axes.set(
+            xlabel="Vocabulary size", title=_TITLES[metric], xlim=(0, 1.05 * axes.get_xlim()[1])
+        )
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         if metric == "lost_char_rate":
             axes.set_ylim(0, max(1.1 * axes.get_ylim()[1], 0.001))
@@ -131,11 +137,15 @@ def sources(results: Results) -> Figure | None:
     for axes, metric in zip(panels, metrics, strict=True):
         table = results.breakdown("source", metric).reindex(names)
         for arm, shift in zip(results.arms, shifts, strict=True):
-            axes.plot(table[arm], places + shift, linestyle="", clip_on=False, **_style(results, arm))
+            axes.plot(
+                table[arm], places + shift, linestyle="", clip_on=False, **_style(results, arm)
+            )
         for place in places[::2]:
             axes.axhspan(place - 0.5, place + 0.5, color="#f4f4f4", zorder=0)
         _label_axis(axes, metric)
-    labels = [name if len(name) <= _LONGEST_LABEL else "…" + name[-_LONGEST_LABEL:] for name in names]
+    labels = [
+        name if len(name) <= _LONGEST_LABEL else "…" + name[-_LONGEST_LABEL:] for name in names
+    ]
     panels[0].set_yticks(places, labels)
     panels[0].set_ylim(len(names) - 0.5, -0.5)
     _add_legend(figure, results)
@@ -147,11 +157,15 @@ def learning_curves(results: Results) -> Figure | None:
         return None
     figure = new_figure(_WIDTH, 3.8)
     scales = {"characters": "Characters seen", "flops": "Training compute (FLOP)"}
-    for axes, (column, label) in zip(figure.subplots(1, 2, sharey=True), scales.items(), strict=True):
+    for axes, (column, label) in zip(
+        figure.subplots(1, 2, sharey=True), scales.items(), strict=True
+    ):
         for arm, runs in results.curves.groupby("arm", sort=False):
             points = runs.groupby("point")
             seen, bits = points[column].mean(), points["bits_per_char"]
-            axes.fill_between(seen, bits.min(), bits.max(), color=results.colours[str(arm)], alpha=0.2, lw=0)
+            axes.fill_between(
+                seen, bits.min(), bits.max(), color=results.colours[str(arm)], alpha=0.2, lw=0
+            )
             axes.plot(seen, bits.mean(), **_style(results, str(arm)) | {"markersize": 4})
         axes.set(xlabel=label, xscale="log" if column == "flops" else "linear")
         axes.xaxis.set(major_formatter=EngFormatter(sep=""), minor_formatter=NullFormatter())

@@ -56,11 +56,16 @@ class Results:
 
     def breakdown(self, index: str, metric: str) -> pd.DataFrame:
         """A metric by `source` or by `part`, without the whole."""
-        return self.table(index, metric=metric).drop(index=OVERALL if index == "source" else "", errors="ignore")
+        return self.table(index, metric=metric).drop(
+            index=OVERALL if index == "source" else "", errors="ignore"
+        )
 
     def difference(self, metric: str, arm: str, other: str) -> Difference | None:
         for found in self.comparison.differences:
-            if (found.metric, found.source) == (metric, OVERALL) and {found.arm, found.other} == {arm, other}:
+            if (found.metric, found.source) == (metric, OVERALL) and {found.arm, found.other} == {
+                arm,
+                other,
+            }:
                 return found
         return None
 
@@ -68,7 +73,9 @@ class Results:
     def families(self) -> list[list[str]]:
         """Arms that differ only in size, smallest first."""
         groups: dict[str, list[str]] = {}
-        for arm in sorted(self.comparison.arms, key=lambda arm: self.overall["vocab_size"][arm.name]):
+        for arm in sorted(
+            self.comparison.arms, key=lambda arm: self.overall["vocab_size"][arm.name]
+        ):
             if "size" in (options := arm.about["options"]):
                 groups.setdefault(repr((arm.kind, options | {"size": 0})), []).append(arm.name)
         return [names for names in groups.values() if len(names) > 1]

@@ -29,7 +29,9 @@ def _lead(results: Results, metric: str, ranked: "pd.Series[float]", form: str) 
         return f" There is no clear difference between it and {_listed(tied)}."
     if not others or not (found := results.difference(metric, leader, others[0])):
         return ""
-    gap, low, high = (form.format(abs(x)) for x in (found.difference, *sorted((found.low, found.high), key=abs)))
+    gap, low, high = (
+        form.format(abs(x)) for x in (found.difference, *sorted((found.low, found.high), key=abs))
+    )
     return f" It leads {others[0]} by {gap} (95% interval {low} to {high})."
 
 
@@ -63,7 +65,10 @@ def _among_faithful(results: Results) -> Iterator[str]:
     )
     for metric, claim in (
         ("word_f1", "agrees best with the gold words, at an F1 of"),
-        ("probe_bigram_accuracy", "serves a linear classifier best, at an accuracy with bigrams of"),
+        (
+            "probe_bigram_accuracy",
+            "serves a linear classifier best, at an accuracy with bigrams of",
+        ),
     ):
         if metric in faithful:
             ranked = faithful[metric].sort_values(ascending=False, kind="stable")
@@ -76,7 +81,9 @@ def _losses(results: Results) -> Iterator[str]:
     much, little = lost[lost >= _TOLERATED_LOSS], lost[(lost > 0) & (lost < _TOLERATED_LOSS)]
     parts = [f"{arm} loses {rate:.1%} of the characters" for arm, rate in much.items()]
     if len(little):
-        parts.append(f"{_listed(list(little.index))} {'lose' if len(little) > 1 else 'loses'} up to {little.max():.3%}")
+        parts.append(
+            f"{_listed(list(little.index))} {'lose' if len(little) > 1 else 'loses'} up to {little.max():.3%}"
+        )
     if len(none := lost[lost == 0]):
         parts.append(f"{_listed(list(none.index))} {'lose' if len(none) > 1 else 'loses'} nothing")
     yield f"Lost text: {'; '.join(parts)}."
@@ -97,7 +104,11 @@ def language_model_sentence(models: pd.DataFrame) -> str:
     )
     if scores.size().min() < 2:
         return f"{about} names no winner, since one seed shows no spread."
-    close = [arm for arm in others if means[arm] - means[leader] <= spread or scores.min()[arm] <= scores.max()[leader]]
+    close = [
+        arm
+        for arm in others
+        if means[arm] - means[leader] <= spread or scores.min()[arm] <= scores.max()[leader]
+    ]
     if close:
         tied = _listed([leader, *close])
         return f"{about} names no winner: the spread over seeds, up to {spread:.3f} bits, covers the difference between {tied}."

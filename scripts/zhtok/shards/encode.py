@@ -46,5 +46,7 @@ def encode_batch(
         )  # fmt: skip
 
     # Megatron cannot open an empty shard.
-    wanted = [(piece, split) for split in SPLITS for piece in batch[lane] if piece["documents"][split]]
+    wanted = [
+        (piece, split) for split in SPLITS for piece in batch[lane] if piece["documents"][split]
+    ]
     return list(job.map(lambda pair: shard_of(*pair), wanted))

@@ -115,7 +115,9 @@ def export_arm(job: Job, export: Export, arm: BuiltArm, lanes: list[list[Shard]]
     folder = layout.EXPORTS / arm["name"] / export.name
 
     def parts(shard: Shard) -> Iterator[Rows]:
-        return rows_of(layout.SHARDS / arm["name"] / shard["split"] / shard["name"], export, controls)
+        return rows_of(
+            layout.SHARDS / arm["name"] / shard["split"] / shard["name"], export, controls
+        )
 
     def export_shard(shard: Shard) -> None:
         path = folder / shard["split"] / f"{shard['name']}.{export.format}"

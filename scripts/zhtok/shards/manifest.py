@@ -5,7 +5,6 @@ from importlib.metadata import version
 from typing import Any
 
 from zhtok import layout
-from zhtok.version import __version__
 from zhtok.arms.vocabulary import BuiltArm
 from zhtok.cleanup import remove_unclaimed
 from zhtok.config import SPLITS
@@ -14,6 +13,7 @@ from zhtok.files import write_json
 from zhtok.job import Job
 from zhtok.shards.listing import FORMAT_VERSION, LISTING, Listing, Shard, in_order
 from zhtok.tables import write_csv
+from zhtok.version import __version__
 
 # The packages that ids depend on.
 _PACKAGES = ("jieba", "numba", "numpy", "sentencepiece", "tokenizers", "unicodedata2", "xxhash")

@@ -43,7 +43,9 @@ def read_shard(prefix: Path) -> tuple[Array, Array]:
     """The ids, mapped into memory, and their bounds by document."""
     data, index = pair(prefix)
     with index.open("rb") as file:
-        magic, version, code, sequences, _ = _HEADER.unpack(file.read(_HEADER.size).ljust(_HEADER.size))
+        magic, version, code, sequences, _ = _HEADER.unpack(
+            file.read(_HEADER.size).ljust(_HEADER.size)
+        )
         if (magic, version) != (_MAGIC, _VERSION):
             raise InputError(f"{index} is not a Megatron index.")
         bounds = bounds_of(np.fromfile(file, "<i4", sequences))

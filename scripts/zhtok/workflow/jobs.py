@@ -78,7 +78,9 @@ class Plan:
         script = self.root / "scripts" / f"{rule}.py"
         code = digest_of(code_digest(script, modules), _environment_digest(self.root, rule))
         arguments, needs = arguments or {}, needs or {}
-        key = digest_of(rule, name, code, arguments, contents, _each(needs, lambda job: job.key))[:32]
+        key = digest_of(rule, name, code, arguments, contents, _each(needs, lambda job: job.key))[
+            :32
+        ]
         earlier = [after] if after else []
         _each(needs, earlier.append)
         job = PlannedJob(rule, name, key, list(dict.fromkeys(earlier)), size, is_current=False)

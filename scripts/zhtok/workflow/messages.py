@@ -27,11 +27,19 @@ def summary_table() -> str:
     from tabulate import tabulate
 
     rows = [
-        [row["arm"], *(form.format(float(row[name])) if row[name] else "-" for name, form in _SUMMARY_COLUMNS.items())]
+        [
+            row["arm"],
+            *(
+                form.format(float(row[name])) if row[name] else "-"
+                for name, form in _SUMMARY_COLUMNS.items()
+            ),
+        ]
         for row in _rows(layout.SUMMARY)
     ]
     alignment = ["left"] + ["right"] * len(_SUMMARY_COLUMNS)
-    return str(tabulate(rows, ["arm", *_SUMMARY_COLUMNS], colalign=alignment, disable_numparse=True))
+    return str(
+        tabulate(rows, ["arm", *_SUMMARY_COLUMNS], colalign=alignment, disable_numparse=True)
+    )
 
 
 def name_unread(names: list[str]) -> None:
@@ -53,7 +61,10 @@ def show_results(has_text: bool, has_records: bool) -> None:
         "Rejected records": layout.METRICS / "rejected.csv",
     } if has_text else {}  # fmt: skip
     if has_records:
-        places |= {"Records": layout.RECORDS, "Rejected rows": layout.METRICS / "records_rejected.csv"}
+        places |= {
+            "Records": layout.RECORDS,
+            "Rejected rows": layout.METRICS / "records_rejected.csv",
+        }
     for what, path in places.items():
         if path.exists():
             say(f"{what}: {path.absolute()}")

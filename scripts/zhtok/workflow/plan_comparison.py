@@ -21,8 +21,12 @@ def _language_models(text: TextPlan) -> PlannedJob:
     sample = _sample(text, "lm", settings.train_chars)
     data = {
         name: plan.add(
-            "lm_data", name, needs={"arm": vocabulary, "lanes": text.shards[name], "sample": sample},
-            modules=text.modules[name], after=text.manifest, size=sample.size,
+            "lm_data",
+            name,
+            needs={"arm": vocabulary, "lanes": text.shards[name], "sample": sample},
+            modules=text.modules[name],
+            after=text.manifest,
+            size=sample.size,
         )  # fmt: skip
         for name, vocabulary in text.vocabularies.items()
     }
@@ -30,8 +34,11 @@ def _language_models(text: TextPlan) -> PlannedJob:
     rivals = list(data.values()) if settings.budget == "compute" else []
     runs = [
         plan.add(
-            "train_lm", f"{name}.seed{seed}", needs={"data": data[name], "rivals": rivals},
-            arguments={"settings": replace(settings, seeds=(seed,))}, size=settings.train_chars,
+            "train_lm",
+            f"{name}.seed{seed}",
+            needs={"data": data[name], "rivals": rivals},
+            arguments={"settings": replace(settings, seeds=(seed,))},
+            size=settings.train_chars,
         )  # fmt: skip
         for name in data
         for seed in settings.seeds
@@ -50,9 +57,18 @@ def plan_comparison(text: TextPlan, wants_lm: bool) -> list[str]:
     ) if gold.groups or labelled.groups else None  # fmt: skip
     measured = [
         plan.add(
-            "measure", name, arguments={"settings": config.evaluation}, modules=text.modules[name],
-            needs={"arm": arm, "lanes": text.shards[name], "sample": sample, "references": references},
-            after=text.manifest, size=sample.size,
+            "measure",
+            name,
+            arguments={"settings": config.evaluation},
+            modules=text.modules[name],
+            needs={
+                "arm": arm,
+                "lanes": text.shards[name],
+                "sample": sample,
+                "references": references,
+            },
+            after=text.manifest,
+            size=sample.size,
         )  # fmt: skip
         for name, arm in text.vocabularies.items()
     ]

@@ -31,7 +31,9 @@ def with_demo(config: Config) -> Config:
     )
 
 
-def find_inputs(sources: tuple[Source, ...], digests: DigestCache, formats: dict[str, Format] = FORMATS) -> Inputs:
+def find_inputs(
+    sources: tuple[Source, ...], digests: DigestCache, formats: dict[str, Format] = FORMATS
+) -> Inputs:
     inputs = Inputs()
     for number, source in enumerate(sources):
         if (path := Path(source.path)).parent == layout.DEMO:  # a job makes it

@@ -7,7 +7,7 @@ from zhtok.arms.kinds import bpe
 from zhtok.arms.vocabulary import FILE_NAMES
 from zhtok.config import Config
 from zhtok.corpus.discover import FileGroup, batch_groups
-from zhtok.files import digest_of, read_json
+from zhtok.files import digest_of
 from zhtok.user_dict import UserWords
 from zhtok.workflow.jobs import Plan, PlannedJob
 from zhtok.workflow.plan_inputs import Inputs
@@ -57,7 +57,13 @@ class TextPlan:
                 self.batches.append(batch)
                 count = max(1, -(-size // config.job_bytes))
                 self.lanes += [
-                    Lane(f"{name}.{lane}", batch, slice(lane, None, count), size // count, is_training)
+                    Lane(
+                        f"{name}.{lane}",
+                        batch,
+                        slice(lane, None, count),
+                        size // count,
+                        is_training,
+                    )
                     for lane in range(count)
                 ]
 
@@ -93,7 +99,9 @@ class TextPlan:
         if arm.frozen:
             files = [arm.frozen / name for name in FILE_NAMES if (arm.frozen / name).exists()]
             contents = self.plan.digests.of_all(files)
-            return self.plan.add("vocab", arm.name, arguments={"frozen": arm.frozen}, contents=contents)
+            return self.plan.add(
+                "vocab", arm.name, arguments={"frozen": arm.frozen}, contents=contents
+            )
         assert arm.options
         needs, size = self._training_text(arm) if arm.options.needs_corpus else ({}, 0)
         arguments = {"options": arm.options, "user_words": arm.user_words}
@@ -115,8 +123,11 @@ class TextPlan:
         size = sum(lane.size for lane in self.lanes)
         return [
             self.plan.add(
-                "export", f"{name}.{export.name}", arguments={"export": replace(export, arms=())},
-                needs={"arm": self.vocabularies[name], "lanes": self.shards[name]}, size=size,
+                "export",
+                f"{name}.{export.name}",
+                arguments={"export": replace(export, arms=())},
+                needs={"arm": self.vocabularies[name], "lanes": self.shards[name]},
+                size=size,
             )  # fmt: skip
             for export in self.config.exports
             for name in export.arms or self.vocabularies

@@ -6,8 +6,9 @@ import os
 import pickle
 import shlex
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -33,34 +34,49 @@ _THREADS_ON_A_CLUSTER = 8
 _THREADED_RULES = ("read", "deduplicate", "segment", "encode", "export", "convert_records")
 
 
+@contextmanager
+def _refusing() -> Iterator[None]:
+    """Ends the call with just the message, where Snakemake would add a traceback."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        sys.exit(f"zhtok: {error}")
+
+
 class Session:
     def __init__(self, workflow: Any, raw_config: dict[str, Any]) -> None:
         self._workflow = workflow
-        if not workflow.is_main_process:  # a cluster job follows the plan that it was sent for
+        # A conda with no channel set would refuse the pin files, and Snakemake would only warn.
+        os.environ.setdefault("CONDA_CHANNELS", "conda-forge")
+        if workflow.is_main_process:
+            with _refusing():
+                self.config = validate_config(raw_config)
+        else:  # a cluster job follows the plan that it was sent for
             self.config, self._jobs = pickle.loads(layout.PLAN.read_bytes())
-            return
-        self._plan = Plan(Path(workflow.basedir), DigestCache(_STATE / "digests.json"))
-        targets = set(map(str, workflow.dag_settings.targets if workflow.dag_settings else ()))
-        try:
-            self.config = validate_config(raw_config)
+
+    @cached_property
+    def _jobs(self) -> dict[tuple[str, str], PlannedJob]:
+        """Planned on first use, since the targets are not known while the Snakefile is read."""
+        self._plan = Plan(Path(self._workflow.basedir), DigestCache(_STATE / "digests.json"))
+        targets = set(map(str, self._workflow.dag_settings.targets))
+        with _refusing():
             messages.name_unread(fill_plan(self._plan, self.config, targets))
-        except (InputError, OSError) as error:
-            sys.exit(f"zhtok: {error}")
-        self._jobs = self._plan.jobs
-        self._share_cores()
+            self._plan.digests.save()
+        self._share_cores(list(self._plan.jobs.values()))
         _NOW.mkdir(parents=True, exist_ok=True)
         os.utime(_NOW)
-        self._plan.digests.save()
+        return self._plan.jobs
 
-    @property
-    def has_text(self) -> bool:
-        return ("manifest", ONLY) in self._jobs
+    def default_target(self, _wildcards: Any) -> str:
+        """The report, unless the config has click logs and no corpus."""
+        last = self._jobs.get(("report", ONLY)) or self._jobs["summarize_records", ONLY]
+        return str(last.receipt)
 
-    def _share_cores(self) -> None:
+    def _share_cores(self, jobs: list[PlannedJob]) -> None:
         """Snakemake starts a job only when all its threads are free, so rivals take half each."""
         cores = self._workflow.resource_settings.cores or 1
-        waiting = [job.rule for job in self._jobs.values() if not job.is_current]
-        for job in self._jobs.values():
+        waiting = [job.rule for job in jobs if not job.is_current]
+        for job in jobs:
             if job.rule in _THREADED_RULES:
                 has_rival = waiting.count(job.rule) > 1
                 has_rival |= job.rule == "segment" and "learn_merges" in waiting
@@ -139,7 +155,9 @@ class Session:
             sys.exit(f"zhtok: another run is at work in {Path.cwd()}.")
         archive_vocabularies()
         settings = self._workflow.dag_settings
-        forced = [job.rule for job in self._jobs.values()] if settings.forceall else settings.forcerun
+        forced = (
+            [job.rule for job in self._jobs.values()] if settings.forceall else settings.forcerun
+        )
         for rule in {job.rule for job in self._jobs.values()} & set(forced):
             remove(layout.STORE / rule)
         for path in (layout.FAILURES, layout.TASKS, _LIBRARY):
@@ -150,4 +168,6 @@ class Session:
         write_bytes(layout.PLAN, pickle.dumps((self.config, self._jobs)))
 
     def finish(self) -> None:
-        messages.show_results(self.has_text, ("summarize_records", ONLY) in self._jobs)
+        messages.show_results(
+            ("manifest", ONLY) in self._jobs, ("summarize_records", ONLY) in self._jobs
+        )

@@ -94,11 +94,15 @@ def _named(sources: tuple[Source, ...], where: str) -> Any:
     if where == "corpus" and len(sources) == 1:
         names = [sources[0].name or where]
     names = [
-        name if source.name or (name not in ("", OVERALL) and names.count(name) == 1) else source.path
+        name
+        if source.name or (name not in ("", OVERALL) and names.count(name) == 1)
+        else source.path
         for name, source in zip(names, sources, strict=True)
     ]
     if clashes := [name for name in names if name == OVERALL or names.count(name) > 1]:
-        raise InputError(f"config.{where}: the name {clashes[0]!r} is taken. Choose another `name:`.")
+        raise InputError(
+            f"config.{where}: the name {clashes[0]!r} is taken. Choose another `name:`."
+        )
     return tuple(replace(source, name=name) for name, source in zip(names, sources, strict=True))
 
 
@@ -107,7 +111,9 @@ def validate_config(raw: dict[str, Any]) -> Config:
     shorthands = {"corpus": "path", "gold": "path", "labelled": "path", "exports": "format"}
     for key, entry_key in (shorthands | {"arms": "name"}).items():
         if key in data:
-            value = data[key].split(",") if key == "arms" and isinstance(data[key], str) else data[key]
+            value = (
+                data[key].split(",") if key == "arms" and isinstance(data[key], str) else data[key]
+            )
             if key in ("corpus", "arms") and not value:
                 raise InputError(f"config.{key}: is empty. Fill it in, or leave the key out.")
             data[key] = _listed(value, entry_key)
@@ -139,7 +145,9 @@ def _swept(entry: dict[str, Any]) -> list[dict[str, Any]]:
     if not isinstance(entry.get("size"), list):
         return [entry]
     base = BUILT_IN.get(str(entry["name"]), {}) if "kind" not in entry else {}
-    return [base | entry | {"name": f"{entry['name']}-{size}", "size": size} for size in entry["size"]]
+    return [
+        base | entry | {"name": f"{entry['name']}-{size}", "size": size} for size in entry["size"]
+    ]
 
 
 def _options(name: str, settings: dict[str, Any], known_names: list[str]) -> ArmOptions:
@@ -158,11 +166,15 @@ def _options(name: str, settings: dict[str, Any], known_names: list[str]) -> Arm
 def _frozen_arm(name: str, settings: dict[str, Any], folder: Path, config: Config) -> Arm:
     header, words = read_json(folder / "arm.json"), user_words_in(read_json(folder / "model.json"))
     if header["normalize"] != config.normalize:
-        raise InputError(f"{folder} needs `normalize: {header['normalize'] or 'null'}` in the config.")
+        raise InputError(
+            f"{folder} needs `normalize: {header['normalize'] or 'null'}` in the config."
+        )
     if settings:
         trained = {"kind": header["kind"]} | header["about"]["options"]
         asked = _options(name, settings.copy() if "kind" in settings else trained | settings, [])
-        differing = [key for key in settings if key in trained and getattr(asked, key) != trained[key]]
+        differing = [
+            key for key in settings if key in trained and getattr(asked, key) != trained[key]
+        ]
         if differing or ("user_dict" in settings and asked.user_words() != words):
             raise InputError(
                 f"config.arms.{name}: {folder} was trained with another {(differing or ['user_dict'])[0]}. "
@@ -187,5 +199,7 @@ def validate_arms(config: Config) -> list[Arm]:
     names = [arm.name for arm in arms]
     for export in config.exports:
         if unknown := [name for name in export.arms if name not in names]:
-            raise InputError(f"config.exports: no arm {unknown[0]!r}. {_choices(unknown[0], names)}")
+            raise InputError(
+                f"config.exports: no arm {unknown[0]!r}. {_choices(unknown[0], names)}"
+            )
     return arms

@@ -118,7 +118,10 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
     from zhtok.texts import Array, Texts, Tokens, code_points
 
     model, user_words = vocabulary.model, vocabulary.user_words
-    tables = symbol_table(vocabulary.tokens), *bpe_encode.merge_table(model["merges"], len(vocabulary.tokens))
+    tables = (
+        symbol_table(vocabulary.tokens),
+        *bpe_encode.merge_table(model["merges"], len(vocabulary.tokens)),
+    )
     first_byte_id, whitespace = model.get("first_byte_id"), code_points(WHITESPACE)
 
     def cut(texts: Texts, word_ends: Array) -> Tokens:

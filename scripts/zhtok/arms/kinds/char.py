@@ -64,4 +64,6 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
         cuts = np.arange(len(texts.chars) + 1, dtype=np.int32)
         return Tokens.tiling(symbol_of.take(texts.chars), texts.bounds, cuts)
 
-    return Encoder(vocabulary, cut, shortcut=lambda text: symbol_of.take(code_points(text)).tolist())
+    return Encoder(
+        vocabulary, cut, shortcut=lambda text: symbol_of.take(code_points(text)).tolist()
+    )

@@ -51,7 +51,9 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
 
     known = Texts.of(vocabulary.tokens)
     _, _, table = words.count_words(known, np.ones(len(known), np.int64))
-    spelling = symbol_table(vocabulary.tokens) if vocabulary.model["fallback"] else np.empty(0, np.uint32)
+    spelling = (
+        symbol_table(vocabulary.tokens) if vocabulary.model["fallback"] else np.empty(0, np.uint32)
+    )
     tables = table, known.chars, known.bounds, UNKNOWN, spelling
     is_alone, user_words = _marks(vocabulary.model["alone"]), vocabulary.user_words
 
