@@ -12,6 +12,7 @@ from tokenizers import Tokenizer, models, trainers
 from support import news, reviews
 from zhtok.arms.encoder import NO_WORD_ENDS, symbol_table
 from zhtok.kernels import bpe_encode, bpe_train
+from zhtok.kernels.merge_table import merge_table
 from zhtok.texts import Texts
 
 # Few letters make for ties and overlapping pairs, and runs beyond the short path's length.
@@ -42,7 +43,7 @@ def learn(strings, size, dtype=np.uint16, **options):
 
 
 def encode(strings, tokens, merges):
-    texts, table = Texts.of(strings), bpe_encode.merge_table(merges, len(tokens))
+    texts, table = Texts.of(strings), merge_table(merges, len(tokens))
     ids, bounds, _ = bpe_encode.encode(
         texts.chars, texts.bounds, NO_WORD_ENDS, symbol_table(tokens), *table
     )

@@ -45,6 +45,15 @@ def _hmm() -> Array:
     return model
 
 
+def _with_stops(texts: Texts) -> Array:
+    """Bounds that also cut up very long documents, as scratch space is 50 bytes a character."""
+    bounds = [texts.bounds]
+    for document in np.flatnonzero(texts.lengths > 8 * _BATCH):
+        start, end = texts.bounds[document : document + 2]
+        bounds.append(start + 1 + np.flatnonzero(np.isin(texts.chars[start:end], _STOPS))[::64])
+    return np.sort(np.concatenate(bounds)) if len(bounds) > 1 else texts.bounds
+
+
 class Segmenter:
     """Cuts as `jieba.cut` does after `jieba.add_word` for each of `user_words` in turn."""
 
@@ -61,12 +70,13 @@ class Segmenter:
 
     def word_ends(self, texts: Texts) -> Array:
         """1 at the last character of each word, and 0 elsewhere."""
-        if texts.lengths.max(initial=0) > _BATCH:  # scratch space is 50 bytes a character
-            stops = np.flatnonzero(np.isin(texts.chars, _STOPS, kind="table")) + 1
-            texts = Texts(texts.chars, np.union1d(texts.bounds, stops[::64]))
-        parts = (texts.between(*batch) for batch in batches(texts.bounds, _BATCH))
-        ends = [segment.word_ends_of(part.chars, part.bounds, *self.tables) for part in parts]
-        return np.concatenate([np.empty(0, np.uint8), *ends])
+        ends = np.empty(len(texts.chars), np.uint8)
+        bounds = _with_stops(texts)
+        for first, last in batches(bounds, _BATCH):
+            start, end = bounds[first], bounds[last]
+            part = texts.chars[start:end], bounds[first : last + 1] - start
+            ends[start:end] = segment.word_ends_of(*part, *self.tables)
+        return ends
 
     def _frequency(self, word: str) -> int:
         frequency = trie.frequency_of(*self._trie, code_points(word))

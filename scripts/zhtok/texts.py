@@ -14,7 +14,7 @@ CODE_POINTS = 0x110000
 
 
 def code_points(text: str) -> Array:
-    return np.frombuffer(bytearray(text, "utf-32-le", "surrogatepass"), np.uint32)
+    return np.array([text]).view(np.uint32)[: len(text)]
 
 
 def string_of(chars: Array) -> str:

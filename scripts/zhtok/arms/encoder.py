@@ -10,10 +10,11 @@ from zhtok.arms.vocabulary import UNKNOWN, Vocabulary
 from zhtok.texts import CODE_POINTS, Array, Texts, Tokens, batches, bounds_of
 
 Cut = Callable[[Texts, Array], Tokens]
+StringEncoder = Callable[[str], list[int]]
 
 BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
 NO_WORD_ENDS = np.empty(0, np.uint8)
-_BATCH = 1 << 16  # characters whose scratch space stays in the CPU's cache
+_BATCH = 1 << 15  # characters whose scratch space stays in the CPU's cache
 
 
 def symbol_table(tokens: Sequence[str], unknown: int = UNKNOWN) -> Array:
@@ -32,11 +33,16 @@ class Encoder:
         vocabulary: Vocabulary,
         cut: Cut,
         segment: Callable[[Texts], Array] | None = None,
-        shortcut: Callable[[str], list[int]] | None = None,
+        shortcut: Callable[[], StringEncoder] | None = None,
     ) -> None:
         self.vocabulary, self._cut, self._segment = vocabulary, cut, segment
-        # A kind may have a quicker way into the same kernel for one string.
-        self.ids_of_string = shortcut or (lambda text: self.tokens(Texts.of([text])).ids.tolist())
+        self._shortcut = shortcut
+
+    def for_strings(self) -> StringEncoder:
+        """A function for one string. A kind may have a quicker way into its kernel for that."""
+        if self._shortcut:
+            return self._shortcut()
+        return lambda text: self.tokens(Texts.of([text])).ids.tolist()
 
     def _word_ends(self, texts: Texts) -> Array:
         return self._segment(texts) if self._segment else NO_WORD_ENDS

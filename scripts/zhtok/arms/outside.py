@@ -30,7 +30,7 @@ def _flat(rows: list[list[int]]) -> tuple[Array, Array]:
 
 class OutsideEncoder(Encoder):
     def __init__(self, vocabulary: Vocabulary, definition: dict[str, Any]) -> None:
-        super().__init__(vocabulary, self._cut_with_offsets, shortcut=self._ids_of_string)
+        super().__init__(vocabulary, self._cut_with_offsets, shortcut=lambda: self._ids_of_string)
         self._definition = definition
         self._library = tokenizers.Tokenizer.from_str(json.dumps(definition))
         self._library.no_padding()

@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zhtok.arms.encoder import encoder_for
+from zhtok.arms.encoder import StringEncoder, encoder_for
 from zhtok.arms.vocabulary import Vocabulary
 from zhtok.characters import normalized
 from zhtok.errors import InputError
 from zhtok.texts import Array, Texts, batches, bounds_of, code_points, positions_in
 
 _CHARACTERS_A_TASK = 1 << 18
+# Labels, names and prompts come again and again, and cost a call each however short they are.
+_LONGEST_REMEMBERED, _MOST_REMEMBERED = 32, 1 << 15
 
 
 class Padded(NamedTuple):
@@ -29,7 +31,9 @@ class Tokenizer:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._encoder = encoder_for(vocabulary)
-        self._ids_of_string, self._form = self._encoder.ids_of_string, vocabulary.normalize
+        self._form = vocabulary.normalize
+        self._ids_of_string: StringEncoder = self._first_string
+        self._recent: dict[str, tuple[int, ...]] = {}
         self.kind, self.size, self.digest = (
             vocabulary.kind,
             len(vocabulary.tokens),
@@ -46,6 +50,12 @@ class Tokenizer:
     def __repr__(self) -> str:
         return f"<zhtok.Tokenizer {self.kind}, {self.size} entries, {self.digest[:12]}>"
 
+    def _first_string(self, text: str) -> list[int]:
+        """The code for single strings is loaded only if it is wanted."""
+        encode, form = self._encoder.for_strings(), self._form
+        self._ids_of_string = (lambda text: encode(normalized([text], form)[0])) if form else encode
+        return self._ids_of_string(text)
+
     def _frame(self) -> tuple[int, int]:
         if self.cls_id is None or self.sep_id is None:
             raise InputError("This vocabulary has no [CLS] and [SEP] to add.")
@@ -53,10 +63,19 @@ class Tokenizer:
 
     def encode(self, text: str, add_special: bool = False) -> list[int]:
         """With `add_special`, between `[CLS]` and `[SEP]`."""
-        ids = self._ids_of_string(normalized([text], self._form)[0] if self._form else text)
         if add_special:
             first, last = self._frame()
-            return [first, *ids, last]
+            return [first, *self.encode(text), last]
+        known = self._recent.get(text)
+        if known:
+            return list(known)
+        if not isinstance(text, str):
+            raise TypeError(f"Expected a string, not {type(text).__name__}.")
+        ids = self._ids_of_string(text)
+        if len(text) <= _LONGEST_REMEMBERED:
+            if len(self._recent) >= _MOST_REMEMBERED:
+                self._recent.clear()
+            self._recent[text] = () if known is None else tuple(ids)  # kept from the second sight
         return ids
 
     def _in_parts(self, texts: Iterable[str], add_special: bool) -> Iterable[tuple[Array, Array]]:

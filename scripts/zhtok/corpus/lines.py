@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,6 +13,7 @@ from zhtok.corpus.discover import InputFile
 from zhtok.errors import InputError
 
 DOCUMENT_LIMIT = 256 * MIB
+_LINE_END = re.compile(b"[\r\n]")
 # Bytes that do not decode stay invalid in UTF-8, so the line that holds them can be named.
 codecs.register_error("keep-invalid", lambda error: ("\udcff", getattr(error, "end", 0)))
 
@@ -36,28 +38,50 @@ def _is_unmarked_utf16(data: bytes) -> bool:
     return b"\0" in data and 2 * (data.count(b"\n\0") + data.count(b"\0\n")) > data.count(b"\n")
 
 
+def _utf8_windows(file: InputFile, source: Source, size: int) -> Iterator[bytes]:
+    """UTF-8 passes as it is, which leaves the cost of decoding it to parallel workers."""
+    with xopen(file.path, "rb", threads=0) as stream:
+        if codecs.lookup(source.encoding).name in ("utf-8", "utf-8-sig"):
+            yield from iter(lambda: stream.read(size), b"")
+        else:
+            text = io.TextIOWrapper(stream, source.encoding, "keep-invalid")
+            yield from iter(lambda: text.read(size).encode(errors="surrogatepass"), b"")
+
+
+def _whole_lines(windows: Iterator[bytes], size: int) -> Iterator[bytes | None]:
+    """The lines that end in each window. None stands for a line that is over the limit."""
+    begun: list[bytes] = []
+    begun_size = 0
+    for window in windows:
+        # A CR at the very end may be half of a CRLF.
+        cut = max(window.rfind(b"\n"), window.rfind(b"\r", 0, -1)) + 1
+        first_end = _LINE_END.search(window) if cut else None
+        if begun_size + (first_end.start() if first_end else len(window)) > DOCUMENT_LIMIT:
+            yield None
+        if cut and len(window) >= size:
+            yield b"".join([*begun, memoryview(window)[:cut]])
+            begun, begun_size, window = [], 0, window[cut:]
+        begun.append(window)
+        begun_size += len(window)
+    if begun_size:
+        yield b"".join(begun)
+
+
 def line_blocks(file: InputFile, source: Source, size: int) -> Iterator[tuple[int, bytes]]:
-    """Blocks of at least `size` bytes, but for the last, each with its first line's number."""
-    is_utf8 = codecs.lookup(source.encoding).name in ("utf-8", "utf-8-sig")
-    # Latin-1 passes bytes through, which leaves the cost of decoding to parallel workers.
-    read_as, pass_as = ("latin-1", "latin-1") if is_utf8 else (source.encoding, "utf-8")
+    """Blocks of about `size` bytes, each with its first line's number."""
     line = 1
     try:
-        with io.TextIOWrapper(xopen(file.path, "rb", threads=0), read_as, "keep-invalid") as stream:
-            while text := stream.read(size):
-                if not text.endswith("\n"):
-                    room = DOCUMENT_LIMIT - (len(text) - text.rfind("\n") - 1)
-                    rest = stream.readline(max(room + 1, 0))
-                    if len(rest) - rest.endswith("\n") > room:
-                        raise too_long(file, line + text.count("\n"))
-                    text += rest
-                data = text.encode(pass_as, "surrogatepass")
-                if line == 1:
-                    data = data.removeprefix(codecs.BOM_UTF8)
-                    if data.startswith((b"\xff\xfe", b"\xfe\xff")) or _is_unmarked_utf16(data):
-                        raise InputError(f"{file.path}, line 1: {wrong_encoding(source)}.")
-                yield line, data
-                line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+        for data in _whole_lines(_utf8_windows(file, source, size), size):
+            if data is None:
+                raise too_long(file, line)
+            if line == 1:
+                data = data.removeprefix(codecs.BOM_UTF8)
+                if data.startswith((b"\xff\xfe", b"\xfe\xff")) or _is_unmarked_utf16(data):
+                    raise InputError(f"{file.path}, line 1: {wrong_encoding(source)}.")
+            if b"\r" in data:
+                data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            yield line, data
+            line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
     except (InputError, MemoryError):
         raise
     except UnicodeError as error:

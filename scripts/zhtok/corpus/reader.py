@@ -70,7 +70,7 @@ def pieces_of(group: FileGroup, size: int) -> Iterator[tuple[str, list[Block]]]:
         for block in blocks_of(file, group.source, size):
             blocks.append(block)
             filled += block.size
-            if filled >= size:
+            if 2 * filled >= size:  # a full block falls a little short of `size`, or over it
                 yield f"{group.stem}+{number:06d}", blocks
                 blocks, number, filled = [], number + 1, 0
     if blocks:

@@ -61,18 +61,22 @@ def missing_field(name: str, source: Source, found: Sequence[str]) -> str:
 
 
 def _split_lines(data: bytes) -> list[bytes]:
-    return data.removesuffix(b"\n").split(b"\n")
+    lines = data.split(b"\n")
+    return lines if lines[-1] else lines[:-1]
 
 
 def _parse_text(data: bytes, first_line: int, source: Source) -> Parsed:
-    texts, lines, faults = [], [], []
-    for line, raw in enumerate(_split_lines(data), first_line):
+    raw_lines = _split_lines(data)
+    texts: list[str] = []
+    faults: list[Fault] = []
+    remaining = map(bytes.decode, raw_lines)
+    while len(texts) + len(faults) < len(raw_lines):
         try:
-            texts.append(raw.decode())
-            lines.append(line)
+            texts.extend(remaining)  # keeps what came before an error, and can go on after it
         except UnicodeDecodeError:
-            faults.append(Fault(line, wrong_encoding(source)))
-    return Parsed([texts], lines, faults)
+            faults.append(Fault(first_line + len(texts) + len(faults), wrong_encoding(source)))
+    lines: Sequence[int] = range(first_line, first_line + len(raw_lines))
+    return Parsed([texts], sorted(set(lines) - dict(faults).keys()) if faults else lines, faults)
 
 
 def _parse_whole_file(data: bytes, source: Source) -> Parsed:

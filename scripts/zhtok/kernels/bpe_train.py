@@ -14,7 +14,8 @@ import numpy as np
 
 from zhtok.kernels.hashing import GOLDEN, ID_BITS, ID_MASK, find_slot, pair_key, table_size
 from zhtok.kernels.heap import pop, push
-from zhtok.kernels.jit import helper, kernel, prefetch
+from zhtok.kernels.cpu import prefetch
+from zhtok.kernels.jit import helper, kernel
 from zhtok.texts import Array
 
 BARRIER = 0  # a cell that no merge may include

@@ -7,15 +7,13 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from llvmlite import ir
-from numba.core import cgutils
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
-from numba.extending import intrinsic
 
 from zhtok.files import digest_of, file_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 @cache
@@ -51,32 +49,23 @@ class _SharedCache(FunctionCache):
         super().save_overload(signature, compiled)
 
 
-def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+def _cached(function: Function, **options: bool) -> Function:
+    dispatcher = numba.njit(**_OPTIONS, **options)(function)
     dispatcher._cache = _SharedCache(function)
     return cast(Function, dispatcher)
 
 
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
+    return _cached(function, nogil=True)
+
+
+def brief_kernel(function: Function) -> Function:
+    """A kernel that is done in less time than it takes to release the GIL and get it back."""
+    return _cached(function)
+
+
 def helper(function: Function) -> Function:
     """Compile a part of a kernel. It cannot make arrays, and so needs no reference counting."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-    return cast(Function, numba.njit(_nrt=False, forceinline=True, **options)(function))
-
-
-def _prefetch(_typing: Any, array: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        position = context.cast(builder, arguments[1], signature.args[1], numba.intp)
-        address = builder.bitcast(builder.gep(data, [position]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t] + [cgutils.int32_t] * 3)
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        read, keep_in_all_caches, is_data = map(cgutils.int32_t, (0, 3, 1))
-        builder.call(function, [address, read, keep_in_all_caches, is_data])
-        return context.get_dummy_value()
-
-    return numba.void(array, index), generate
-
-
-# prefetch(array, index) asks the CPU to load an item that is needed soon. Any index is safe.
-prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)
+    options = _OPTIONS | {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zhtok.kernels.jit import helper, kernel, prefetch
+from zhtok.kernels.cpu import prefetch
+from zhtok.kernels.jit import helper, kernel
 from zhtok.texts import Array
 
 # An order is estimated twice: from raw counts for use as a model's highest, and from the number

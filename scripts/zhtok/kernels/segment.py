@@ -7,7 +7,8 @@ cache miss at every character would cost more than all the arithmetic.
 import numpy as np
 
 from zhtok.kernels.hmm import cut_leftovers, in_block
-from zhtok.kernels.jit import helper, kernel, prefetch
+from zhtok.kernels.cpu import prefetch
+from zhtok.kernels.jit import helper, kernel
 from zhtok.kernels.trie import DIRECT, HAS_CHILDREN, MISSING, child, first_probe, may_have_child
 from zhtok.texts import Array
 

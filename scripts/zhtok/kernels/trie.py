@@ -21,7 +21,7 @@ SPACE, NEWLINE, ZERO = ord(" "), ord("\n"), ord("0")
 
 @helper
 def first_probe(nodes: Array, parent: int, char: int) -> int:
-    return DIRECT + home_slot(pair_key(parent + 1, char), len(nodes) - DIRECT)
+    return DIRECT + home_slot(pair_key(parent + 1, char), len(nodes) - DIRECT - 1)
 
 
 @helper
@@ -42,6 +42,8 @@ def _probe(nodes: Array, parent: int, char: int) -> int:
     if parent == ROOT and char < DIRECT:
         return np.int64(char)
     key, slot = pair_key(parent + 1, char), first_probe(nodes, parent, char)
+    # The first step is taken without a branch, since whether it is needed cannot be predicted.
+    slot += (nodes[slot].edge & EDGE_MASK != key) & (nodes[slot].edge != EMPTY)
     while nodes[slot].edge & EDGE_MASK != key and nodes[slot].edge != EMPTY:
         slot = slot + 1 if slot + 1 < len(nodes) else DIRECT
     return slot

@@ -3,7 +3,8 @@
 import numpy as np
 
 from zhtok.kernels.hashing import EMPTY, GOLDEN, ID_BITS, home_slot, scramble, table_size
-from zhtok.kernels.jit import helper, kernel, prefetch
+from zhtok.kernels.cpu import prefetch
+from zhtok.kernels.jit import helper, kernel
 from zhtok.texts import Array, Texts
 
 ENTRY = np.dtype([("key", np.int64), ("word", np.int64)])

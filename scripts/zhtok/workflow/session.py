@@ -96,7 +96,8 @@ class Session:
         uses_conda = any(method.name == "CONDA" for method in methods)
         python = f"PYTHONPATH={_LIBRARY} python" if uses_conda else shlex.quote(sys.executable)
         scripts = shlex.quote(f"{self._workflow.basedir}/scripts")
-        start = f"{python} {scripts}".replace("{", "{{").replace("}", "}}")
+        # Huge pages spare a job most of its page faults. Other C libraries ignore the setting.
+        start = f"GLIBC_TUNABLES=glibc.malloc.hugetlb=1 {python} {scripts}".replace("{", "{{").replace("}", "}}")
         return start + "/{rule}.py {output.receipt:q} {log:q} {threads}"
 
     def inputs(self, rule: str, follow: bool = False) -> Callable[[Any], list[Any]]:
@@ -153,6 +154,8 @@ class Session:
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             sys.exit(f"zhtok: another run is at work in {Path.cwd()}.")
+        if self._workflow.local_exec:  # the limiter's last timer would delay the exit by a second
+            self._workflow.scheduler.job_rate_limiter = None
         archive_vocabularies()
         settings = self._workflow.dag_settings
         forced = (

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from zhtok.arms import tokenizer_json
 from zhtok.arms.options import JiebaOptions, Size
-from zhtok.arms.vocabulary import CONTROL_TOKENS, Vocabulary
+from zhtok.arms.vocabulary import CONTROL_TOKENS, UNKNOWN, Vocabulary
 from zhtok.config import Count, Within
 from zhtok.user_dict import UserWords
 
 if TYPE_CHECKING:
-    from zhtok.arms.encoder import Encoder
+    from zhtok.arms.encoder import Encoder, StringEncoder
     from zhtok.arms.training import TrainingCorpus
 
 
@@ -115,12 +115,13 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
     from zhtok.arms.encoder import Encoder, symbol_table, unknown_as_bytes
     from zhtok.characters import WHITESPACE
     from zhtok.kernels import bpe_encode
+    from zhtok.kernels.merge_table import merge_table
     from zhtok.texts import Array, Texts, Tokens, code_points
 
     model, user_words = vocabulary.model, vocabulary.user_words
     tables = (
         symbol_table(vocabulary.tokens),
-        *bpe_encode.merge_table(model["merges"], len(vocabulary.tokens)),
+        *merge_table(model["merges"], len(vocabulary.tokens)),
     )
     first_byte_id, whitespace = model.get("first_byte_id"), code_points(WHITESPACE)
 
@@ -134,4 +135,13 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
         from zhtok.segmenter import shared_segmenter
 
         return Encoder(vocabulary, cut, lambda texts: shared_segmenter(user_words).word_ends(texts))
-    return Encoder(vocabulary, cut)
+
+    def shortcut() -> "StringEncoder":
+        from zhtok.kernels import strings
+
+        quick, general = strings.bound(strings.bpe_ids, *tables), Encoder(vocabulary, cut).for_strings()
+        if first_byte_id:
+            return lambda text: general(text) if UNKNOWN in (ids := quick(text)) else ids
+        return quick
+
+    return Encoder(vocabulary, cut, shortcut=None if model["drop_whitespace"] else shortcut)

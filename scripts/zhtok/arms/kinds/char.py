@@ -65,5 +65,5 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
         return Tokens.tiling(symbol_of.take(texts.chars), texts.bounds, cuts)
 
     return Encoder(
-        vocabulary, cut, shortcut=lambda text: symbol_of.take(code_points(text)).tolist()
+        vocabulary, cut, shortcut=lambda: lambda text: symbol_of.take(code_points(text)).tolist()
     )

@@ -8,7 +8,7 @@ from zhtok.arms.vocabulary import CONTROL_TOKENS, UNKNOWN, Vocabulary
 from zhtok.config import Count
 
 if TYPE_CHECKING:
-    from zhtok.arms.encoder import Encoder
+    from zhtok.arms.encoder import Encoder, StringEncoder
     from zhtok.arms.training import TrainingCorpus
     from zhtok.texts import Array
 
@@ -62,4 +62,12 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
             word_ends = isolate(word_ends, texts.chars, is_alone)
         return Tokens.tiling(*words.look_up(texts.chars, texts.bounds, word_ends, *tables))
 
-    return Encoder(vocabulary, cut, lambda texts: shared_segmenter(user_words).word_ends(texts))
+    def segment(texts: Texts) -> "Array":
+        return shared_segmenter(user_words).word_ends(texts)
+
+    def shortcut() -> "StringEncoder":
+        from zhtok.kernels import strings
+
+        return strings.bound(strings.word_ids, *shared_segmenter(user_words).tables, *tables)
+
+    return Encoder(vocabulary, cut, segment, shortcut if is_alone is None else None)

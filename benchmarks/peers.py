@@ -1,0 +1,102 @@
+"""Other tools at each stage: `peers.py FUNCTION TEXT RESULTS` prints a time in seconds.
+
+`stages.py` runs each in an environment that has just its packages.
+"""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from timing import read_lines, seconds, seconds_a_call
+
+
+def jieba_segment(text: str, results: Path) -> float:
+    import jieba
+
+    jieba.initialize()
+    lines = read_lines(text)
+    return seconds(lambda: sum(len(jieba.lcut(line)) for line in lines))
+
+
+def rjieba_segment(text: str, results: Path) -> float:
+    import rjieba
+
+    lines = read_lines(text)
+    return seconds(lambda: sum(len(rjieba.cut(line)) for line in lines))
+
+
+def gigabpe_train(text: str, results: Path) -> float:
+    import gigabpe
+
+    options = {"vocab_size": 32000, "min_frequency": 2, "pretokenizer": "whitespace", "threads": 1}
+    return seconds(lambda: gigabpe.train_bpe([text], **options))
+
+
+def tokenizers_train(text: str, results: Path) -> float:
+    from plain import train_bpe
+
+    return seconds(lambda: train_bpe([text], 32000))
+
+
+def _library(results: Path, arm: str = "bpe32k") -> Any:
+    import tokenizers
+
+    tokenizer = tokenizers.Tokenizer.from_file(str(results / "vocab" / arm / "tokenizer.json"))
+    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+
+
+def tokenizers_encode(text: str, results: Path) -> float:
+    """To its own `Encoding` objects, with no conversion."""
+    tokenizer, lines = _library(results), read_lines(text)
+    return seconds(lambda: tokenizer.encode_batch(lines))
+
+
+def tokenizers_lists(text: str, results: Path) -> float:
+    tokenizer, lines = _library(results), read_lines(text)
+    return seconds(lambda: [each.ids for each in tokenizer.encode_batch(lines)])
+
+
+def tokenizers_call(text: str, results: Path, again: bool = False) -> float:
+    encode = _library(results).encode
+    return seconds_a_call(lambda part: encode(part).ids, read_lines(text), again)
+
+
+def tokenizers_recall(text: str, results: Path) -> float:
+    return tokenizers_call(text, results, again=True)
+
+
+def _rjieba_encoder(results: Path) -> Any:
+    from rjieba import cut
+
+    find = json.loads((results / "vocab/word50k/vocab.json").read_bytes()).get
+    return lambda line: [find(word, 1) for word in cut(line)]
+
+
+def rjieba_lists(text: str, results: Path) -> float:
+    encode, lines = _rjieba_encoder(results), read_lines(text)
+    return seconds(lambda: list(map(encode, lines)))
+
+
+def rjieba_call(text: str, results: Path) -> float:
+    return seconds_a_call(_rjieba_encoder(results), read_lines(text), again=False)
+
+
+def tensorflow_write(text: str, results: Path) -> float:
+    import tensorflow as tf
+
+    rows = json.loads((results / "ids.json").read_bytes())
+
+    def write() -> None:
+        with tempfile.NamedTemporaryFile() as file, tf.io.TFRecordWriter(file.name) as writer:
+            for row in rows:
+                feature = tf.train.Feature(int64_list=tf.train.Int64List(value=row))
+                features = tf.train.Features(feature={"input_ids": feature})
+                writer.write(tf.train.Example(features=features).SerializeToString())
+
+    return seconds(write)
+
+
+if __name__ == "__main__":
+    print(globals()[sys.argv[1]](sys.argv[2], Path(sys.argv[3])))

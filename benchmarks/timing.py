@@ -1,0 +1,36 @@
+"""Shared by both sides of a comparison. It needs only the standard library."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+SHORT = 20  # characters in a single call
+_CALLS = 20_000
+
+
+def read_lines(path: str | Path) -> list[str]:
+    return Path(path).read_text("utf-8").removesuffix("\n").split("\n")
+
+
+def seconds(work: Callable[[], object]) -> float:
+    """The best of up to five runs, or of those that start within five seconds."""
+    times: list[float] = []
+    while len(times) < 5 and sum(times) < 5:
+        start = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - start)
+        del result  # freeing it is not counted
+    return min(times)
+
+
+def seconds_a_call(encode: Callable[[str], object], texts: list[str], again: bool) -> float:
+    """On strings that the tokenizer is yet to see; or `again`, on ones that it has seen."""
+    whole = "".join(texts)[: 5 * _CALLS * SHORT]
+    parts = list({whole[start : start + SHORT] for start in range(0, len(whole), SHORT)})
+    rounds = (parts[0 if again else turn :: 5] for turn in range(5))
+
+    def work() -> None:
+        for part in next(rounds):
+            encode(part)
+
+    return seconds(work) / (len(parts) / 5)
