@@ -6,6 +6,7 @@
 import json
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -47,15 +48,29 @@ def _library(results: Path, arm: str = "bpe32k") -> Any:
     return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 
 
-def tokenizers_encode(text: str, results: Path) -> float:
+def _first_pass(results: Path, work: Callable[[Any], object], arm: str = "bpe32k") -> float:
+    """Each run has a new tokenizer, because one that has seen the text answers from its cache."""
+    fresh = iter(tokenizers := [_library(results, arm) for _ in range(5)])
+    for tokenizer in tokenizers:
+        tokenizer.encode_batch(["warm", "up"])
+    return seconds(lambda: work(next(fresh)))
+
+
+def tokenizers_encode(text: str, results: Path, arm: str = "bpe32k") -> float:
     """To its own `Encoding` objects, with no conversion."""
-    tokenizer, lines = _library(results), read_lines(text)
-    return seconds(lambda: tokenizer.encode_batch(lines))
+    lines = read_lines(text)
+    return _first_pass(results, lambda tokenizer: tokenizer.encode_batch(lines), arm)
+
+
+def tokenizers_unigram(text: str, results: Path) -> float:
+    return tokenizers_encode(text, results, "unigram")
 
 
 def tokenizers_lists(text: str, results: Path) -> float:
-    tokenizer, lines = _library(results), read_lines(text)
-    return seconds(lambda: [each.ids for each in tokenizer.encode_batch(lines)])
+    lines = read_lines(text)
+    return _first_pass(
+        results, lambda tokenizer: [row.ids for row in tokenizer.encode_batch(lines)]
+    )
 
 
 def tokenizers_call(text: str, results: Path, again: bool = False) -> float:

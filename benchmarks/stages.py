@@ -1,6 +1,6 @@
 """Each stage beside its peers, on any UTF-8 text with a document a line.
 
-    ./run benchmarks/stages.py corpus.txt [--cores 2] [--only segment call] [--skip jieba]
+./run benchmarks/stages.py corpus.txt [--cores 2] [--only segment call] [--skip jieba]
 """
 
 import argparse
@@ -79,6 +79,7 @@ STAGES: dict[str, tuple[Callable[[Path], float], list[tuple[str, str]]]] = {
         _api("bpe32k", "encode_flat"),
         [(TOKENIZERS_1, "tokenizers_encode"), (TOKENIZERS_0, "tokenizers_encode")],
     ),
+    "unigram": (_api("unigram", "encode_flat"), [(TOKENIZERS_1, "tokenizers_unigram")]),
     "bpe-lists": (_api("bpe32k", "encode_batch"), [(TOKENIZERS_1, "tokenizers_lists")]),
     "word-lists": (_api("word50k", "encode_batch"), [(RJIEBA, "rjieba_lists")]),
     "bpe-call": (_api("bpe32k", "encode"), [(TOKENIZERS_1, "tokenizers_call")]),
@@ -110,9 +111,22 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        config = [f"corpus={options.text}", "heldout=0", "arms=bpe32k,word50k"]
-        _output(sys.executable, "-m", "snakemake", "shards", "-s", HERE.parent / "Snakefile",
-                "--cores", "all", "--config", *config)  # fmt: skip
+        arms = ["bpe32k", "word50k"] + [{"kind": "unigram", "size": 32000}] * (
+            "unigram" in options.only
+        )
+        config = [f"corpus={options.text}", "heldout=0", f"arms={json.dumps(arms)}"]
+        _output(
+            sys.executable,
+            "-m",
+            "snakemake",
+            "shards",
+            "-s",
+            HERE.parent / "Snakefile",
+            "--cores",
+            "all",
+            "--config",
+            *config,
+        )
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: options.cores])
         print(f"{options.text.name}: {characters:,} characters, cores: {options.cores}")
         for stage in options.only:
@@ -121,7 +135,9 @@ def main() -> None:
             print(f"{stage:<11} {'zhtok':<23} {shown(stage, ours):>17}", flush=True)
             for package, function in (peer for peer in peers if peer[0] not in options.skip):
                 isolated = ["uv", "run", "--no-project", "--isolated", "--with", package]
-                theirs = float(_output(*isolated, HERE / "peers.py", function, options.text, RESULTS))
+                theirs = float(
+                    _output(*isolated, HERE / "peers.py", function, options.text, RESULTS)
+                )
                 print(f"{'':<11} {package:<23} {shown(stage, theirs):>17} {theirs / ours:7.1f}x")
 
 

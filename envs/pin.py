@@ -30,7 +30,7 @@ CONDA_NAMES = {
     "xxhash": "python-xxhash", "isal": "python-isal", "zlib-ng": "python-zlib-ng",
     "tzdata": "python-tzdata", "backports-zstd": "backports.zstd",
 }  # fmt: skip
-# What uv's side needs: releases that still run on Python 3.11, and the limits of SymPy and Snakemake.
+# What uv's side needs: releases that run on Python 3.11, and SymPy's and Snakemake's limits.
 BOUNDS = ["contourpy<1.4", "mpmath<1.4", "networkx<3.7", "scipy<1.18", "packaging<26"]
 _CONSTRAINTS = re.compile(r"constraint-dependencies = \[.*?\]\n", re.DOTALL)
 

@@ -23,14 +23,26 @@ EVERY_ARM = [
     "charfold",
     "bpe32k",
     {"name": "bpe-twin", "kind": "bpe", "size": 2000},
-    {"name": "bytes", "kind": "bpe", "size": 2500, "byte_fallback": True, "split_punctuation": True},
+    {
+        "name": "bytes",
+        "kind": "bpe",
+        "size": 2500,
+        "byte_fallback": True,
+        "split_punctuation": True,
+    },
     {"name": "inwords", "kind": "bpe", "size": 2500, "within_words": True, "max_token_length": 3},
-    {"name": "classic", "kind": "bpe", "size": 3000, "drop_whitespace": True, "keep_rare_characters": True},
+    {
+        "name": "classic",
+        "kind": "bpe",
+        "size": 3000,
+        "drop_whitespace": True,
+        "keep_rare_characters": True,
+    },
     {"name": "word10", "kind": "word", "size": 10},
     {"name": "digits", "kind": "word", "size": 3000, "single_digits": True},
     {"name": "unigram", "kind": "unigram", "size": 2500},
     {"name": "pretrained", "kind": "pretrained", "source": "outside.json"},
-]  # fmt: skip
+]
 ARM_NAMES = [arm if isinstance(arm, str) else arm["name"] for arm in EVERY_ARM]
 assert {arm["kind"] for arm in EVERY_ARM if "kind" in arm} | {"char"} == set(KINDS), (
     "add the new kind"
@@ -73,9 +85,11 @@ def _byte_level_tokenizer():
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     tokenizer.decoder = decoders.ByteLevel()
     trainer = trainers.BpeTrainer(
-        vocab_size=1200, special_tokens=["<s>", "</s>"], show_progress=False,
+        vocab_size=1200,
+        special_tokens=["<s>", "</s>"],
+        show_progress=False,
         initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
-    )  # fmt: skip
+    )
     tokenizer.train_from_iterator(reviews()[:300], trainer)
     return tokenizer.to_str()
 

@@ -6,7 +6,8 @@ import google_crc32c
 from google.protobuf import descriptor_pb2, message_factory, text_format
 
 _LISTS = "".join(
-    f'message_type {{ name: "{name}" field {{ name: "value" number: 1 label: LABEL_REPEATED type: {kind} }} }}'
+    f'message_type {{ name: "{name}" '
+    f'field {{ name: "value" number: 1 label: LABEL_REPEATED type: {kind} }} }}'
     for name, kind in (("FloatList", "TYPE_FLOAT"), ("Int64List", "TYPE_INT64"))
 )
 _MESSAGES = """
@@ -14,8 +15,10 @@ message_type { name: "Feature" oneof_decl { name: "kind" }
   field { name: "float_list" number: 2 type_name: "FloatList" oneof_index: 0 }
   field { name: "int64_list" number: 3 type_name: "Int64List" oneof_index: 0 } }
 message_type { name: "Entry"
-  field { name: "key" number: 1 type: TYPE_STRING } field { name: "value" number: 2 type_name: "Feature" } }
-message_type { name: "Features" field { name: "feature" number: 1 label: LABEL_REPEATED type_name: "Entry" } }
+  field { name: "key" number: 1 type: TYPE_STRING }
+  field { name: "value" number: 2 type_name: "Feature" } }
+message_type { name: "Features"
+  field { name: "feature" number: 1 label: LABEL_REPEATED type_name: "Entry" } }
 message_type { name: "Example" field { name: "features" number: 1 type_name: "Features" } }
 """
 _FILE = text_format.Parse(

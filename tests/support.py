@@ -102,9 +102,13 @@ class Project:
     def snakemake(self, *arguments, cores=2, fails=False, **options):
         """Returns all that it printed."""
         done = subprocess.run(
-            self.command(*arguments, cores=cores), cwd=self.folder, text=True,
-            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options,
-        )  # fmt: skip
+            self.command(*arguments, cores=cores),
+            cwd=self.folder,
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            **options,
+        )
         assert (done.returncode != 0) == fails, done.stdout
         return done.stdout
 

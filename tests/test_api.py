@@ -23,6 +23,12 @@ KEEP_TEXT = ["char", "bpe", "bpe32k", "bytes", "inwords", "word", "unigram", "pr
 load = cache(lambda project, arm: project.tokenizer(arm))
 
 
+@cache
+def exported(project, arm):
+    path = project.folder / "results/vocab" / arm / "tokenizer.json"
+    return tokenizers.Tokenizer.from_file(str(path))
+
+
 @pytest.fixture(params=ARM_NAMES)
 def arm(request):
     return request.param
@@ -56,11 +62,28 @@ def test_the_exported_file_gives_the_same_ids_and_text(compared, arm):
     )
     assert path.exists() == (tokenizer.kind != "word" and arm != "inwords")
     if path.exists():
-        exported = tokenizers.Tokenizer.from_file(str(path))
-        exported.encode_special_tokens = arm == "pretrained"
+        theirs = exported(compared, arm)
+        theirs.encode_special_tokens = arm == "pretrained"
         for text in TEXTS:
-            ids = exported.encode(text).ids
-            assert (ids, exported.decode(ids)) == (tokenizer.encode(text), tokenizer.decode(ids))
+            ids = theirs.encode(text).ids
+            assert (ids, theirs.decode(ids)) == (tokenizer.encode(text), tokenizer.decode(ids))
+
+
+@given(
+    st.lists(
+        st.sampled_from([*"哈𠮷龘[]中国人民的发展经济 1", "[MASK]", "<script>"]), max_size=20
+    ).map("".join)
+)
+def test_the_unigram_kernel_cuts_as_tokenizers_does(compared, text):
+    assert load(compared, "unigram").encode(text) == exported(compared, "unigram").encode(text).ids
+
+
+def test_a_remembered_string_gives_a_list_of_its_own(compared):
+    tokenizer = load(compared, "bpe")
+    for _ in range(4):
+        ids = tokenizer.encode("中国人民")
+        assert [ids] == tokenizer.encode_batch(["中国人民"])
+        ids.clear()
 
 
 @pytest.mark.parametrize("arm", KEEP_TEXT)
@@ -142,11 +165,10 @@ def test_a_copy_loads_and_a_changed_one_is_refused(compared, tmp_path):
 
 def test_normalisation_goes_with_the_vocabulary(tmp_path):
     project = trained(tmp_path, ["２０２４年"] * 3, "bpe8k", normalize="NFKC")
-    exported = tokenizers.Tokenizer.from_file(str(tmp_path / "results/vocab/bpe8k/tokenizer.json"))
     assert project.documents("bpe8k") == ["2024年"] * 3
     assert (
         project.tokenizer("bpe8k").encode("２０２４年")
-        == exported.encode("２０２４年").ids
+        == exported(project, "bpe8k").encode("２０２４年").ids
         == project.ids("bpe8k")[0]
     )
 
@@ -165,7 +187,8 @@ def test_shards_are_a_sequence_tied_to_their_vocabulary(compared):
 def test_loading_is_light(compared):
     program = (
         "import sys, zhtok\n"
-        "for arm in ('char', 'bpe', 'word', 'pretrained'): zhtok.load('results/vocab/' + arm).encode('你')\n"
+        "for arm in ('char', 'bpe', 'word', 'pretrained'):\n"
+        "    zhtok.load('results/vocab/' + arm).encode('你')\n"
         "print({'snakemake', 'pandas', 'matplotlib', 'pydantic'} & set(sys.modules))"
     )
     assert (

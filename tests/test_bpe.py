@@ -17,9 +17,14 @@ from zhtok.texts import Texts
 
 # Few letters make for ties and overlapping pairs, and runs beyond the short path's length.
 TEXTS = st.lists(
-    st.one_of(st.text("ab", max_size=80), st.text("abc哈𠮷", max_size=30), st.integers(1, 90).map("哈".__mul__)),
-    min_size=1, max_size=12,
-)  # fmt: skip
+    st.one_of(
+        st.text("ab", max_size=80),
+        st.text("abc哈𠮷", max_size=30),
+        st.integers(1, 90).map("哈".__mul__),
+    ),
+    min_size=1,
+    max_size=12,
+)
 
 
 def library(texts, size, **options):
@@ -81,16 +86,19 @@ def test_indexing_again_changes_nothing(monkeypatch, cause):
     rng = random.Random(0)
     texts = ["".join(rng.choices("abcdefgh", k=12)) for _ in range(300)]
     if cause == "no room":
-        new_index = bpe_train._new_index
+        new_index = bpe_train.new_index
         monkeypatch.setattr(
-            bpe_train, "_new_index",
-            lambda floor, found, positions, room: new_index(floor, found, positions, len(found) + 2 * 100 + 30),
-        )  # fmt: skip
+            bpe_train,
+            "new_index",
+            lambda floor, found, positions, room: new_index(
+                floor, found, positions, len(found) + 2 * 100 + 30
+            ),
+        )
     else:
         texts += ["xy"] * 150_000
-    passes, index = [], bpe_train._positions_by_token
+    passes, index = [], bpe_train.positions_by_token
     monkeypatch.setattr(
-        bpe_train, "_positions_by_token", lambda *args: passes.append(1) or index(*args)
+        bpe_train, "positions_by_token", lambda *args: passes.append(1) or index(*args)
     )
     assert learn(texts, 100) == library(texts, 100, min_frequency=2)[2]
     assert len(passes) > 1

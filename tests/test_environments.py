@@ -64,6 +64,7 @@ def test_every_rule_declares_what_it_needs():
     }
     for rule in rules:
         assert all(part in rule for part in ("log:", "threads:", "mem_mb=", "runtime="))
+        assert f"scripts/{rule.partition(':')[0]}.py" in rule
         assert f"envs/{ENVIRONMENTS.get(rule.partition(':')[0], 'core')}" in rule
 
 

@@ -17,7 +17,8 @@ EXPORTED_ARMS = ["char", "charfold", "bpe", "bytes", "classic", "unigram"]
 
 def run_with(packages, project, program, given=None):
     """What `program` leaves in `found`."""
-    script = f"import glob, json, sys\ngiven = json.load(sys.stdin)\n{textwrap.dedent(program)}\nprint(json.dumps(found))"
+    opening = "import glob, json, sys; given = json.load(sys.stdin)"
+    script = "\n".join([opening, textwrap.dedent(program), "print(json.dumps(found))"])
     command = [
         "uv",
         "run",
@@ -40,8 +41,11 @@ def run_with(packages, project, program, given=None):
 def test_tokenizers_1(compared):
     program = """
         from tokenizers import Tokenizer
-        loaded = [Tokenizer.from_file(f"results/vocab/{arm}/tokenizer.json").compile() for arm in given[0]]
-        found = [[[ids := each.encode(text).ids, each.decode(ids)] for text in given[1]] for each in loaded]
+        found = []
+        for arm in given[0]:
+            loaded = Tokenizer.from_file(f"results/vocab/{arm}/tokenizer.json").compile()
+            rows = [loaded.encode(text).ids for text in given[1]]
+            found.append([[ids, loaded.decode(ids)] for ids in rows])
     """
     found = run_with(["tokenizers==1.0.1"], compared, program, [EXPORTED_ARMS, TEXTS])
     for arm, pairs in zip(EXPORTED_ARMS, found, strict=True):
@@ -53,10 +57,12 @@ def test_tokenizers_1(compared):
 def test_transformers(compared):
     program = """
         from transformers import AutoTokenizer
-        found = [
-            [each(given[1]).input_ids, each.pad_token_id, each.unk_token_id, each.cls_token_id, each.sep_token_id, each.mask_token_id, len(each)]
-            for each in (AutoTokenizer.from_pretrained(f"results/vocab/{arm}") for arm in given[0])
-        ]
+        found = []
+        for arm in given[0]:
+            loaded = AutoTokenizer.from_pretrained(f"results/vocab/{arm}")
+            roles = ("pad", "unk", "cls", "sep", "mask")
+            controls = [getattr(loaded, f"{role}_token_id") for role in roles]
+            found.append([loaded(given[1]).input_ids, *controls, len(loaded)])
     """
     found = run_with(["transformers==5.27.1"], compared, program, [EXPORTED_ARMS, TEXTS])
     for arm, theirs in zip(EXPORTED_ARMS, found, strict=True):
@@ -101,7 +107,7 @@ def test_tensorflow(tmp_path):
         import tensorflow as tf
         def features(record):
             items = tf.train.Example.FromString(record).features.feature.items()
-            return {name: list(getattr(value, value.WhichOneof("kind")).value) for name, value in items}
+            return {name: list(getattr(of, of.WhichOneof("kind")).value) for name, of in items}
         datasets = [tf.data.TFRecordDataset(sorted(glob.glob(pattern))) for pattern in given]
         found = [list(map(features, dataset.as_numpy_iterator())) for dataset in datasets]
     """

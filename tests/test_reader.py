@@ -250,10 +250,13 @@ def test_a_document_over_the_limit_is_refused_under_a_memory_cap(project):
     )  # 8 GiB
     program = "import support; support.Project('.', arms=['char']).build()"
     done = subprocess.run(
-        [sys.executable, "-c", program], cwd=project.folder, capture_output=True, text=True,
+        [sys.executable, "-c", program],
+        cwd=project.folder,
+        capture_output=True,
+        text=True,
         env={"PYTHONPATH": str(project.root / "tests"), "OPENBLAS_NUM_THREADS": "1"},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30)),
-    )  # fmt: skip
+    )
     assert "a.txt.gz, line 2: a document is over the limit of 256 MiB" in done.stderr
 
 

@@ -21,10 +21,20 @@ CONFIG = yaml.safe_load((ROOT / "config/clicklog.yaml").read_text())
 SCHEMA = validate_config(CONFIG).records
 ROW = "7,1,0,1:100:1.0 109_14:5:0.5"
 DEFAULTS = {
-    "feat_ids": [1, 2, 3, 4, 5, 6, 7, 8], "u_catids": [12], "u_catvals": [1], "u_shopids": [13],
-    "u_shopvals": [1], "u_brandids": [14], "u_brandvals": [1], "u_intids": [15], "u_intvals": [1],
-    "a_catids": [16], "a_shopids": [17], "a_intids": [18], "a_brandids": [19],
-}  # fmt: skip
+    "feat_ids": [1, 2, 3, 4, 5, 6, 7, 8],
+    "u_catids": [12],
+    "u_catvals": [1],
+    "u_shopids": [13],
+    "u_shopvals": [1],
+    "u_brandids": [14],
+    "u_brandvals": [1],
+    "u_intids": [15],
+    "u_intvals": [1],
+    "a_catids": [16],
+    "a_shopids": [17],
+    "a_intids": [18],
+    "a_brandids": [19],
+}
 RECORD = DEFAULTS | {
     "y": [1],
     "z": [0],

@@ -77,10 +77,17 @@ def test_the_page_in_a_browser(compared, tmp_path, width):
         f'{INSPECT}<iframe src="report.html" width="{width}"></iframe>'
     )
     options = [
-        "--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking",
-        "--disable-component-update", "--disable-sync", "--disable-quic", "--allow-file-access-from-files",
-        f"--user-data-dir={tmp_path / 'profile'}", *["--no-sandbox"] * (os.geteuid() == 0),
-    ]  # fmt: skip
+        "--headless",
+        "--disable-gpu",
+        "--no-first-run",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+        "--disable-quic",
+        "--allow-file-access-from-files",
+        f"--user-data-dir={tmp_path / 'profile'}",
+        *["--no-sandbox"] * (os.geteuid() == 0),
+    ]
     dumped = subprocess.run(
         ["chromium", *options, "--dump-dom", (tmp_path / "frame.html").as_uri()],
         capture_output=True,

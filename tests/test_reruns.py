@@ -18,8 +18,10 @@ from zhtok.workflow import digests
 
 CONFIG = {
     "arms": ["char", {"name": "bpe", "kind": "bpe", "size": 2000, "within_words": True}],
-    "heldout": 0.1, "piece_bytes": 30_000, "job_bytes": 100_000,
-}  # fmt: skip
+    "heldout": 0.1,
+    "piece_bytes": 30_000,
+    "job_bytes": 100_000,
+}
 COMPARISON = {"compare/all", "report/all"}
 
 

@@ -17,9 +17,21 @@ from zhtok.texts import Texts
 from zhtok.user_dict import read_user_dict
 
 FRAGMENTS = st.sampled_from(
-    [*"的了是在不有和人中大为上个国我以要他时来用们生到作地于出就分对成会龘鿕鿖㐀𠮷２，。 \t\r\n\u3000\0",
-     *"aZ09.%+#&_-@", "中华人民共和国", "研究生命", "杭研", "云计算", "C++", "T恤", "3.14", "\r\n", "哈哈哈"]
-)  # fmt: skip
+    [
+        *"的了是在不有和人中大为上个国我以要他时来用们生到作地",
+        *"于出就分对成会龘鿕鿖㐀𠮷２，。 \t\r\n\u3000\0",
+        *"aZ09.%+#&_-@",
+        "中华人民共和国",
+        "研究生命",
+        "杭研",
+        "云计算",
+        "C++",
+        "T恤",
+        "3.14",
+        "\r\n",
+        "哈哈哈",
+    ]
+)
 TEXTS = st.lists(st.lists(FRAGMENTS, max_size=25).map("".join), max_size=4)
 
 
@@ -107,13 +119,18 @@ def test_a_user_dictionary_acts_as_in_jieba(tmp_path, monkeypatch):
 
 def test_jieba_and_its_cache_play_no_part(compared, tmp_path):
     (tmp_path / "jieba.cache").write_text("not a cache")
-    program = lines([
-        "import sys, zhtok",
-        "sys.modules['pkg_resources'] = sys.modules['setuptools'] = None",
-        "print(zhtok.load('results/vocab/word').pieces('中国人民'), 'jieba' in sys.modules)",
-    ])  # fmt: skip
+    program = lines(
+        [
+            "import sys, zhtok",
+            "sys.modules['pkg_resources'] = sys.modules['setuptools'] = None",
+            "print(zhtok.load('results/vocab/word').pieces('中国人民'), 'jieba' in sys.modules)",
+        ]
+    )
     done = subprocess.run(
-        [sys.executable, "-W", "error", "-c", program], cwd=compared.folder, text=True,
-        capture_output=True, env=os.environ | {"TMPDIR": str(tmp_path)},
-    )  # fmt: skip
+        [sys.executable, "-W", "error", "-c", program],
+        cwd=compared.folder,
+        text=True,
+        capture_output=True,
+        env=os.environ | {"TMPDIR": str(tmp_path)},
+    )
     assert (done.stdout, done.stderr) == ("['中国', '人民'] False\n", "")

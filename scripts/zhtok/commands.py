@@ -52,7 +52,7 @@ def _id_lines(ids: Array, bounds: Array, numerals: Array) -> bytes:
     is_empty = bounds[1:] == bounds[:-1]
     ids[bounds[1:][~is_empty] - 1] += size
     ids = np.insert(ids, bounds[1:][is_empty], 2 * size)
-    return numerals.take(ids).tobytes().replace(b"\0", b"")  # type: ignore[no-any-return]
+    return numerals.take(ids).tobytes().replace(b"\0", b"")
 
 
 def encode(vocab: str, add_special: bool) -> None:

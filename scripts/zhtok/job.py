@@ -13,8 +13,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-from tqdm import tqdm
-
 from zhtok import layout
 from zhtok.errors import InputError
 from zhtok.files import digest_of, read_json, write_json
@@ -77,14 +75,16 @@ class Job:
             write_json(marker, done)
             log.info("wrote %s", paths[0])
         self.results.update(done["files"])
-        return done["value"]  # type: ignore[no-any-return]
+        return done["value"]
 
     def digest(self, path: Path) -> str:
         """Of a result that is written."""
         record = self.results[str(path)] = self.results[str(path)] or record_of(path)
         return record["sha256"]
 
-    def progress(self, total: int | None, unit: str) -> "tqdm[Any]":
+    def progress(self, total: int | None, unit: str) -> Any:
+        from tqdm import tqdm
+
         interval = 0.2 if sys.stderr.isatty() else 30
         label = f"{self.rule} {self.name}"
         return tqdm(desc=label, total=total, unit=unit, delay=1, mininterval=interval, leave=False)

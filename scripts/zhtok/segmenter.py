@@ -61,10 +61,11 @@ class Segmenter:
         user_nodes = sum(len(word) for word, _ in user_words)
         self._trie = trie.empty_trie(table_size(_DICTIONARY_NODES + user_nodes // 2))
         dictionary = code_points(_jieba_file("dict.txt").decode())
-        self._total = trie.add_words(*self._trie, dictionary, -1)
+        self._total = trie.add_dictionary(*self._trie, dictionary)
         for word, frequency in user_words:
             frequency = self._suggested_frequency(word) if frequency is None else frequency
-            self._total += trie.add_words(*self._trie, code_points(word), frequency)
+            trie.add_word(*self._trie, code_points(word), frequency)
+            self._total += frequency
         has_forbidden = any(frequency == 0 for _, frequency in user_words)
         self.tables = (*self._trie, math.log(self._total), _hmm(), has_forbidden)
 
@@ -74,8 +75,8 @@ class Segmenter:
         bounds = _with_stops(texts)
         for first, last in batches(bounds, _BATCH):
             start, end = bounds[first], bounds[last]
-            part = texts.chars[start:end], bounds[first : last + 1] - start
-            ends[start:end] = segment.word_ends_of(*part, *self.tables)
+            chars, within = texts.chars[start:end], bounds[first : last + 1] - start
+            ends[start:end] = segment.word_ends_of(chars, within, *self.tables)
         return ends
 
     def _frequency(self, word: str) -> int:

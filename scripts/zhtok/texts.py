@@ -64,7 +64,7 @@ class Texts:
 
     @classmethod
     def join(cls, parts: Iterable["Texts"]) -> Self:
-        listed = [cls.of([]), *parts]
+        listed = [Texts.of([]), *parts]
         lengths = np.concatenate([part.lengths for part in listed])
         return cls(np.concatenate([part.chars for part in listed]), bounds_of(lengths))
 

@@ -1,4 +1,4 @@
-"""In: the training text's pieces. Out: results/vocab/<arm>/."""
+# In: the training text's pieces. Out: results/vocab/<arm>/.
 
 
 rule learn_merges:
@@ -21,7 +21,7 @@ rule learn_merges:
     params:
         key=session.key("learn_merges"),
     shell:
-        session.command
+        session.command("scripts/learn_merges.py")
 
 
 rule vocab:
@@ -45,4 +45,4 @@ rule vocab:
     params:
         key=session.key("vocab"),
     shell:
-        session.command
+        session.command("scripts/vocab.py")

@@ -1,4 +1,4 @@
-"""In: pieces, vocabularies and shards. Out: results/metrics/, results/plots/ and the report."""
+# In: pieces, vocabularies and shards. Out: results/metrics/, results/plots/ and the report.
 
 
 rule sample:
@@ -20,7 +20,7 @@ rule sample:
     params:
         key=session.key("sample"),
     shell:
-        session.command
+        session.command("scripts/sample.py")
 
 
 rule read_references:
@@ -41,7 +41,7 @@ rule read_references:
     params:
         key=session.key("read_references"),
     shell:
-        session.command
+        session.command("scripts/read_references.py")
 
 
 rule measure:
@@ -63,7 +63,7 @@ rule measure:
     params:
         key=session.key("measure"),
     shell:
-        session.command
+        session.command("scripts/measure.py")
 
 
 rule compare:
@@ -85,7 +85,7 @@ rule compare:
     params:
         key=session.key("compare"),
     shell:
-        session.command
+        session.command("scripts/compare.py")
 
 
 rule report:
@@ -108,4 +108,4 @@ rule report:
     params:
         key=session.key("report"),
     shell:
-        session.command
+        session.command("scripts/report.py")

@@ -1,4 +1,4 @@
-"""In: the files of each source. Out: pieces of documents in the store, and their word ends."""
+# In: the files of each source. Out: pieces of documents in the store, and their word ends.
 
 
 rule demo:
@@ -19,7 +19,7 @@ rule demo:
     params:
         key=session.key("demo"),
     shell:
-        session.command
+        session.command("scripts/demo.py")
 
 
 rule read:
@@ -34,6 +34,7 @@ rule read:
         "zhtok-work/benchmarks/read/{job}.tsv"
     conda:
         "../../envs/core.yaml"
+    priority: 20
     threads: session.threads("read")
     resources:
         mem_mb=session.memory("read", base=400, per_piece=20),
@@ -41,7 +42,7 @@ rule read:
     params:
         key=session.key("read"),
     shell:
-        session.command
+        session.command("scripts/read.py")
 
 
 rule deduplicate:
@@ -63,7 +64,7 @@ rule deduplicate:
     params:
         key=session.key("deduplicate"),
     shell:
-        session.command
+        session.command("scripts/deduplicate.py")
 
 
 rule segment:
@@ -85,4 +86,4 @@ rule segment:
     params:
         key=session.key("segment"),
     shell:
-        session.command
+        session.command("scripts/segment.py")

@@ -1,4 +1,6 @@
-"""In: shards. Out: results/metrics/lm.csv and lm_curves.csv, which the report then shows."""
+# In: shards. Out: results/metrics/lm.csv and lm_curves.csv, which the report then shows.
+
+uses_gpu = session.config.lm.device == "cuda"
 
 
 rule lm_data:
@@ -20,7 +22,7 @@ rule lm_data:
     params:
         key=session.key("lm_data"),
     shell:
-        session.command
+        session.command("scripts/lm_data.py")
 
 
 rule train_lm:
@@ -34,16 +36,16 @@ rule train_lm:
     benchmark:
         "zhtok-work/benchmarks/train_lm/{job}.tsv"
     conda:
-        f"../../envs/lm{'-gpu' * (session.config.lm.device == 'cuda')}.yaml"
+        "../../envs/lm-gpu.yaml" if uses_gpu else "../../envs/lm.yaml"
     threads: 1
     resources:
         mem_mb=session.memory("train_lm", base=4000, per_byte=10),
         runtime=session.minutes("train_lm", base=60, per_gb=1000),
-        gpu=int(session.config.lm.device == "cuda"),
+        gpu=int(uses_gpu),
     params:
         key=session.key("train_lm"),
     shell:
-        session.command
+        session.command("scripts/train_lm.py")
 
 
 rule compare_lm:
@@ -65,4 +67,4 @@ rule compare_lm:
     params:
         key=session.key("compare_lm"),
     shell:
-        session.command
+        session.command("scripts/compare_lm.py")

@@ -1,4 +1,4 @@
-"""In: click logs. Out: results/records/*.tfrecord, with a table and a plot of their fields."""
+# In: click logs. Out: results/records/*.tfrecord, with a table and a plot of their fields.
 
 
 rule convert_records:
@@ -20,7 +20,7 @@ rule convert_records:
     params:
         key=session.key("convert_records"),
     shell:
-        session.command
+        session.command("scripts/convert_records.py")
 
 
 rule summarize_records:
@@ -42,4 +42,4 @@ rule summarize_records:
     params:
         key=session.key("summarize_records"),
     shell:
-        session.command
+        session.command("scripts/summarize_records.py")

@@ -1,4 +1,4 @@
-"""In: pieces and vocabularies. Out: results/shards/, results/exports/ and the manifest."""
+# In: pieces and vocabularies. Out: results/shards/, results/exports/ and the manifest.
 
 
 rule encode:
@@ -20,7 +20,7 @@ rule encode:
     params:
         key=session.key("encode"),
     shell:
-        session.command
+        session.command("scripts/encode.py")
 
 
 rule export:
@@ -42,7 +42,7 @@ rule export:
     params:
         key=session.key("export"),
     shell:
-        session.command
+        session.command("scripts/export.py")
 
 
 rule manifest:
@@ -64,4 +64,4 @@ rule manifest:
     params:
         key=session.key("manifest"),
     shell:
-        session.command
+        session.command("scripts/manifest.py")

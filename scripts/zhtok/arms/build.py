@@ -2,22 +2,26 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from zhtok import layout
 from zhtok.arms.kinds import kind_module
 from zhtok.arms.options import ArmOptions
-from zhtok.arms.training import TrainingCorpus
 from zhtok.arms.vocabulary import FILE_NAMES, BuiltArm, Vocabulary, read_vocabulary
 from zhtok.corpus.listing import Piece, in_corpus_order
 from zhtok.files import read_json, write_bytes, write_json
 from zhtok.job import Job
 from zhtok.user_dict import UserWords
 
+if TYPE_CHECKING:
+    from zhtok.arms.training import TrainingCorpus
+
 
 def _corpus(
     job: Job, batches: list[list[Piece]], lanes: list[dict[str, str]], user_words: UserWords | None
-) -> TrainingCorpus:
+) -> "TrainingCorpus":
+    from zhtok.arms.training import TrainingCorpus  # a frozen arm is copied without NumPy
+
     segments = {piece: folder for lane in lanes for piece, folder in lane.items()}
     return TrainingCorpus(job, in_corpus_order(batches), segments, user_words)
 
@@ -43,7 +47,7 @@ def _publish(job: Job, vocabulary: Vocabulary, files: dict[str, bytes]) -> Built
     )
 
 
-def _train(corpus: TrainingCorpus, options: ArmOptions, normalize: str | None) -> Vocabulary:
+def _train(corpus: "TrainingCorpus", options: ArmOptions, normalize: str | None) -> Vocabulary:
     kind = kind_module(options.kind)
     vocabulary: Vocabulary = kind.train(options, corpus)
     vocabulary.normalize = normalize

@@ -1,10 +1,9 @@
-"""Encoding through the `tokenizers` library, for models that have no kernel here."""
+"""Encoding through the `tokenizers` library, for other people's tokenizers."""
 
 import json
 import re
 from functools import cached_property
 from itertools import chain
-from typing import Any
 
 import numpy as np
 import tokenizers
@@ -29,10 +28,10 @@ def _flat(rows: list[list[int]]) -> tuple[Array, Array]:
 
 
 class OutsideEncoder(Encoder):
-    def __init__(self, vocabulary: Vocabulary, definition: dict[str, Any]) -> None:
+    def __init__(self, vocabulary: Vocabulary) -> None:
         super().__init__(vocabulary, self._cut_with_offsets, shortcut=lambda: self._ids_of_string)
-        self._definition = definition
-        self._library = tokenizers.Tokenizer.from_str(json.dumps(definition))
+        self._definition = vocabulary.model["definition"]
+        self._library = tokenizers.Tokenizer.from_str(json.dumps(self._definition))
         self._library.no_padding()
         self._library.no_truncation()
         self._library.encode_special_tokens = True  # text that spells one stays text

@@ -1,8 +1,10 @@
 """The interface that users get for every kind of arm."""
 
+import gc
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -25,8 +27,20 @@ class Padded(NamedTuple):
     attention_mask: Array
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Searching new lists of ints for cycles, again and again, takes as long as encoding."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class Tokenizer:
-    """Text never becomes a control id. An id that the vocabulary lacks, such as `cls_id`, is None."""
+    """Text never becomes a control id. One that the vocabulary lacks, like `cls_id`, is None."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
@@ -105,9 +119,10 @@ class Tokenizer:
 
     def encode_batch(self, texts: Iterable[str], add_special: bool = False) -> list[list[int]]:
         rows = []
-        for ids, bounds in self._in_parts(texts, add_special):
-            flat = self._python_ints.take(ids).tolist()
-            rows += [flat[start:end] for start, end in pairwise(bounds.tolist())]
+        with _collector_paused():
+            for ids, bounds in self._in_parts(texts, add_special):
+                flat = self._python_ints.take(ids).tolist()
+                rows += [flat[start:end] for start, end in pairwise(bounds.tolist())]
         return rows
 
     @cached_property

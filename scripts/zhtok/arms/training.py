@@ -55,9 +55,9 @@ class TrainingCorpus:
                     f", or set `min_count` to {enough} or more, which makes rarer ones unknown"
                 )
             raise InputError(
-                f"Arm {self.job.name}: size {size} is too small for the {needed} characters seen at "
-                f"least {min_count} times and {reserved} reserved ids. {remedy}. A BPE arm can "
-                "spell unknown characters with `byte_fallback: true`."
+                f"Arm {self.job.name}: size {size} is too small for the {needed} characters "
+                f"seen at least {min_count} times and {reserved} reserved ids. {remedy}. A BPE arm "
+                "can spell unknown characters with `byte_fallback: true`."
             )
 
     def sample(self, budget: int) -> Iterator[Draw]:

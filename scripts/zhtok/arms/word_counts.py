@@ -11,7 +11,7 @@ from zhtok.corpus.pieces import load_array, load_word_counts
 from zhtok.kernels.words import count_words, cuts_of, keys_of
 from zhtok.texts import Array, Texts, isolate
 
-_ENTRIES_IN_MEMORY = 1_500_000
+_ENTRIES_IN_MEMORY = 500_000
 
 
 def _piece_counts(corpus: TrainingCorpus, is_alone: Array | None) -> Iterator[tuple[Texts, Array]]:

@@ -121,7 +121,7 @@ def find_files(
     if not files and unread:
         raise InputError(
             f"{source.path}: no file has a known ending ({', '.join(formats)}). It holds "
-            f"{', '.join(unread[:5])}. To read every file as text, add `format: text` to the source."
+            f"{', '.join(unread[:5])}. To read them as text, add `format: text` to the source."
         )
     if not files:
         raise InputError(f"{source.path}: no file matches. Paths start from {Path.cwd()}.")

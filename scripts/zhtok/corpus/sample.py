@@ -35,7 +35,7 @@ class Draw:
 
     @property
     def hashes(self) -> Array:
-        return load_hashes(self.piece, self.split)[self.documents]  # type: ignore[no-any-return]
+        return load_hashes(self.piece, self.split)[self.documents]
 
 
 def _lots_and_lengths(piece: Piece, split: str) -> tuple[Array, Array]:

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
+from typing import Any
 
 from zhtok.config import MIB, Source
 from zhtok.corpus.discover import InputFile
@@ -73,7 +74,7 @@ def csv_rows(file: InputFile, source: Source) -> Iterator[Row]:
     above, separator, names = _find_header(top, file, source)
     columns = [_column_of(name, names, file) for name in source.fields]
     width = max(index for index, name in enumerate(names) if name.strip()) + 1
-    quoting = csv.QUOTE_MINIMAL if source.quoting else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_MINIMAL if source.quoting else csv.QUOTE_NONE
     reader = csv.reader(
         chain(top[above:], lines), delimiter=separator, quoting=quoting, strict=True
     )

@@ -10,48 +10,49 @@ import numpy as np
 
 from zhtok.kernels.cpu import LANE_BITS, LANES, smallest
 from zhtok.kernels.heap import pop, push
-from zhtok.kernels.jit import helper, kernel
+from zhtok.kernels.jit import helper, kernel, signed, unsigned
 from zhtok.kernels.merge_table import CUT, JOINABLE, MergeTable, offer_of
 from zhtok.texts import Array
 
 INSIDE = CUT + 1  # the offer of a cell that starts no token
 LONG_RUN = 8 * LANES  # from this width on, a heap finds the next merge
-U = np.uint64  # unsigned positions spare Numba's check for negative indices
 
 
 @helper
 def _merge(table: MergeTable, cells: Array, offers: Array, at: int, start: int, end: int) -> int:
     """Take up the offer at `at` in a run, and renew two offers. Returns the first one's cell."""
-    token = offers[U(at)]
-    after = U(at) + table.length[token]
-    offers[U(at) + table.length[cells[U(at)]]] = INSIDE
-    cells[U(at)] = cells[after - U(1)] = token
+    token = offers[unsigned(at)]
+    after = unsigned(at) + table.length[token]
+    offers[unsigned(at) + table.length[cells[unsigned(at)]]] = INSIDE
+    cells[unsigned(at)] = cells[after - unsigned(1)] = token
     # Both look-ups are made even at the run's edge: that is cheaper than a wrong guess.
-    has_previous = U(at != start)
-    previous = cells[U(at) - has_previous]
-    before = U(at) - has_previous * table.length[previous]
+    has_previous = unsigned(at != start)
+    previous = cells[unsigned(at) - has_previous]
+    before = unsigned(at) - has_previous * table.length[previous]
     offers[before] = offer_of(table, previous, token)
-    offers[U(at)] = max(offer_of(table, token, cells[after]), CUT * (after == U(end)))
-    return np.int64(before)
+    offers[unsigned(at)] = max(offer_of(table, token, cells[after]), CUT * (after == unsigned(end)))
+    return signed(before)
 
 
 @helper
 def _find_runs(offers: Array, size: int, runs: Array) -> int:
     """Fill rows of (start, end) for the runs of two or more cells. Returns their number."""
-    found, start = U(0), 0
+    found, start = unsigned(0), 0
     for position in range(size):
         is_last = offers[position] == CUT
         runs[found, 0], runs[found, 1] = start, position + 1
-        found += U(is_last & (position > start))
+        found += unsigned(is_last & (position > start))
         start = position + 1 if is_last else start
-    return np.int64(found)
+    return signed(found)
 
 
 @helper
-def _merge_short_runs(table: MergeTable, cells: Array, offers: Array, runs: Array, count: int) -> None:
+def _merge_short_runs(
+    table: MergeTable, cells: Array, offers: Array, runs: Array, count: int
+) -> None:
     """The runs take a merge each in turn, so that the CPU can overlap their look-ups."""
     while count > 0:
-        unfinished = U(0)
+        unfinished = unsigned(0)
         for run in range(count):
             start, end = runs[run, 0], runs[run, 1]
             best, at = smallest(offers, start, end - start), start
@@ -61,8 +62,8 @@ def _merge_short_runs(table: MergeTable, cells: Array, offers: Array, runs: Arra
                     best, at = other, part
             runs[unfinished, 0], runs[unfinished, 1] = start, end
             runs[unfinished, 2] = at + (best & (LANES - 1))
-            unfinished += U(best >> LANE_BITS < JOINABLE)
-        count = np.int64(unfinished)
+            unfinished += unsigned(best >> LANE_BITS < JOINABLE)
+        count = signed(unfinished)
         for run in range(count):
             _merge(table, cells, offers, runs[run, 2], runs[run, 0], runs[run, 1])
 
@@ -76,19 +77,24 @@ def _merge_long_run(
         if offers[at] < JOINABLE:
             size = push(heap, size, offers[at], at)
     while size > 0:
-        offer, at = heap[0, 0], heap[0, 1]
+        offer, at = heap[0, 0], signed(heap[0, 1])
         size = pop(heap, size)
         if offers[at] == offer:
-            for renewed in (np.int32(_merge(table, cells, offers, at, start, end)), at):
+            for renewed in (_merge(table, cells, offers, at, start, end), at):
                 if offers[renewed] < JOINABLE:
                     size = push(heap, size, offers[renewed], renewed)
 
 
 @kernel
 def encode(
-    chars: Array, bounds: Array, word_ends: Array, symbol_of: Array, pilots: Array,
-    entries: Array, length: Array,
-) -> tuple[Array, Array, Array]:  # fmt: skip
+    chars: Array,
+    bounds: Array,
+    word_ends: Array,
+    symbol_of: Array,
+    pilots: Array,
+    entries: Array,
+    length: Array,
+) -> tuple[Array, Array, Array]:
     """Ids, their bounds by document, and their cuts in `chars`. `word_ends` may be empty."""
     table, size = MergeTable(pilots, entries, length), len(chars)
     cells, offers = np.empty(size + 1, np.uint32), np.empty(size + LANES, np.uint32)
@@ -112,11 +118,11 @@ def encode(
     _merge_short_runs(table, cells, offers, runs, count)
 
     cuts, token_bounds = np.empty(size + 1, np.int32), np.empty(len(bounds), np.int64)
-    token_bounds[0] = tokens = U(0)
+    token_bounds[0] = tokens = unsigned(0)
     for document in range(1, len(bounds)):
-        for position in range(U(bounds[document - 1]), U(bounds[document])):
+        for position in range(unsigned(bounds[document - 1]), unsigned(bounds[document])):
             cells[tokens], cuts[tokens] = cells[position], position
-            tokens += U(offers[position] != INSIDE)
+            tokens += unsigned(offers[position] != INSIDE)
         token_bounds[document] = tokens
     cuts[tokens] = size
-    return cells[:tokens], token_bounds, cuts[: tokens + U(1)]
+    return cells[:tokens], token_bounds, cuts[: tokens + unsigned(1)]

@@ -8,21 +8,30 @@ are therefore left out, and the text is indexed again with a lower floor if it p
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from zhtok.kernels.hashing import GOLDEN, ID_BITS, ID_MASK, find_slot, pair_key, table_size
-from zhtok.kernels.heap import pop, push
 from zhtok.kernels.cpu import prefetch
+from zhtok.kernels.hashing import GOLDEN, ID_BITS, ID_MASK, find_slot, pair_key
+from zhtok.kernels.heap import pop, push
 from zhtok.kernels.jit import helper, kernel
+from zhtok.kernels.pair_index import (
+    BARRIER,
+    LOOK_AHEAD,
+    PAIR,
+    Index,
+    Tally,
+    count_neighbours,
+    new_index,
+    positions_by_token,
+    register,
+    scatter,
+    split_by_right_token,
+)
 from zhtok.texts import Array
 
-BARRIER = 0  # a cell that no merge may include
-LOOK_AHEAD = 24  # positions to prefetch
 MERGES_PER_CALL = 1000
-PAIR = np.dtype([(field, np.int64) for field in ("key", "count", "start", "end")])
-CURSORS = np.dtype([(field, np.int64) for field in ("pairs", "positions", "heap")])
 PAUSED, EXHAUSTED, FULL = range(3)
 
 
@@ -35,114 +44,17 @@ class Vocabulary(NamedTuple):
     shift: Array  # and the factor that makes room for them after another token's
 
 
-class Index(NamedTuple):
-    """Every pair seen at least `floor` times."""
-
-    floor: int
-    used: Array  # one CURSORS record
-    pairs: Array  # PAIR records; start and end refer to `positions`
-    positions: Array
-    keys: Array  # a hash table,
-    rows: Array  # whose values are rows of `pairs`
-    heap: Array  # (-count, key); a count may be out of date
-
-
-class Tally(NamedTuple):
-    """Scratch space to group positions by a neighbouring token."""
-
-    count: Array  # by token id
-    cursor: Array  # by token id
-    seen: Array  # the ids whose count is not zero
-
-
-@helper
-def _count_neighbours(neighbours: Array, occurrences: int, tally: Tally) -> int:
-    distinct = 0
-    for occurrence in range(occurrences):
-        neighbour = neighbours[occurrence]
-        tally.seen[distinct] = neighbour
-        distinct += tally.count[neighbour] == 0
-        tally.count[neighbour] += 1
-    return distinct
-
-
-@helper
-def _scatter(
-    positions: Array, sources: Array, neighbours: Array, occurrences: int, cursor: Array
-) -> None:
-    """Append each source position to its neighbour's list. Cursor 0 is a bin that never fills."""
-    for occurrence in range(occurrences):
-        neighbour = neighbours[occurrence]
-        target = cursor[neighbour]
-        positions[target] = sources[occurrence]
-        cursor[neighbour] = target + (target > 0)
-
-
-@kernel
-def _positions_by_token(cells: Array, length: Array, positions: Array) -> Array:
-    """Sort the start of every pair by its left token. Returns each token's end in `positions`."""
-    cursor = np.zeros(len(length) + 1, np.int64)
-    for writing in range(2):
-        following = 0
-        for position in range(len(cells) - 1):
-            if position < following:
-                continue
-            token = cells[position]
-            following = position + length[token]
-            if token != BARRIER and cells[following] != BARRIER:
-                if writing:
-                    positions[cursor[token]] = position
-                cursor[token] += 1
-        if not writing:
-            start = 1
-            for token in range(len(cursor)):
-                start, cursor[token] = start + cursor[token], start
-    return cursor
-
-
-@kernel
-def _split_by_right_token(
-    cells: Array, length: Array, positions: Array, ends: Array, floor: int, tally: Tally,
-    sources: Array, neighbours: Array, pairs: Array,
-) -> int:  # fmt: skip
-    """Turn each token's positions into lists for its frequent pairs. Returns how many there are."""
-    found, start, free = 0, 1, 1
-    for left in range(len(length)):
-        occurrences = ends[left] - start
-        for occurrence in range(occurrences):
-            ahead = min(start + occurrence + LOOK_AHEAD, len(positions) - 1)
-            prefetch(cells, positions[ahead])
-            sources[occurrence] = positions[start + occurrence]
-            neighbours[occurrence] = cells[sources[occurrence] + length[left]]
-        for rank in range(_count_neighbours(neighbours, occurrences, tally)):
-            right = tally.seen[rank]
-            count, tally.count[right], tally.cursor[right] = tally.count[right], 0, 0
-            if count >= floor:
-                pair = pairs[found]
-                pair.key, pair.count = pair_key(left, right), count
-                pair.start, pair.end = free, free + count
-                tally.cursor[right] = free
-                free += count
-                found += 1
-        _scatter(positions, sources, neighbours, occurrences, tally.cursor)
-        start = ends[left]
-    return found
-
-
-@helper
-def _register(index: Index, row: int) -> None:
-    pair, used = index.pairs[row], index.used[0]
-    slot = find_slot(index.keys, pair.key)
-    index.keys[slot], index.rows[slot] = pair.key, row
-    used.heap = push(index.heap, used.heap, -pair.count, pair.key)
-    used.pairs, used.positions = row + 1, pair.end
-
-
 @helper
 def _replace(
-    cells: Array, length: Array, positions: Array, pair: Array, token: int, sources: Array,
-    before: Array, after: Array,
-) -> int:  # fmt: skip
+    cells: Array,
+    length: Array,
+    positions: Array,
+    pair: Any,
+    token: int,
+    sources: Array,
+    before: Array,
+    after: Array,
+) -> int:
     """Write `token` over each occurrence of the pair, and note its place and neighbours."""
     left, right = pair.key >> ID_BITS, pair.key & ID_MASK
     left_length, width = length[left], length[token]
@@ -163,15 +75,21 @@ def _replace(
 
 @helper
 def _update_pairs(
-    index: Index, key: int, token: int, is_before: bool, sources: Array, neighbours: Array,
-    merged: int, tally: Tally,
-) -> None:  # fmt: skip
+    index: Index,
+    key: int,
+    token: int,
+    is_before: bool,
+    sources: Array,
+    neighbours: Array,
+    merged: int,
+    tally: Tally,
+) -> None:
     """Move the counts of the pairs on one side of a merge to pairs with the new token."""
     left, right = key >> ID_BITS, key & ID_MASK
     used = index.used[0]
-    for rank in range(_count_neighbours(neighbours, merged, tally)):
+    for rank in range(count_neighbours(neighbours, merged, tally)):
         neighbour = tally.seen[rank]
-        count, tally.count[neighbour], tally.cursor[neighbour] = tally.count[neighbour], 0, 0
+        count, tally.times[neighbour], tally.cursor[neighbour] = tally.times[neighbour], 0, 0
         if neighbour == BARRIER:
             continue
         if is_before:
@@ -187,20 +105,30 @@ def _update_pairs(
             pair.key, pair.count = new, count
             pair.start, pair.end = used.positions, used.positions + count
             tally.cursor[neighbour] = pair.start
-            _register(index, used.pairs)
-    _scatter(index.positions, sources, neighbours, merged, tally.cursor)
+            register(index, used.pairs)
+    scatter(index.positions, sources, neighbours, merged, tally.cursor)
 
 
 @kernel
 def _merge_until(
-    cells: Array, vocabulary: Vocabulary, index: Index, unregistered: int, token: int, stop: int,
-    max_length: int, banned: Array, tally: Tally, sources: Array, before: Array, after: Array,
-) -> tuple[int, int]:  # fmt: skip
+    cells: Array,
+    vocabulary: Vocabulary,
+    index: Index,
+    unregistered: int,
+    token: int,
+    stop: int,
+    max_length: int,
+    banned: Array,
+    tally: Tally,
+    sources: Array,
+    before: Array,
+    after: Array,
+) -> tuple[int, int]:
     """Make the ids from `token` up to `stop`. Returns the next id, and why merging ended."""
     length, parts, fingerprint, shift = vocabulary
     used = index.used[0]
     for row in range(unregistered):
-        _register(index, row)
+        register(index, row)
     while token < stop:
         if used.heap == 0:
             return token, EXHAUSTED
@@ -241,7 +169,7 @@ def _merge_until(
 def append_cells(
     cells: Array, filled: int, chars: Array, bounds: Array, symbol_of: Array, word_ends: Array
 ) -> int:
-    """Add documents to `cells`, with a barrier after each, and after each word if ends are given."""
+    """Add documents to `cells`. A barrier follows each, and each word if ends are given."""
     for document in range(len(bounds) - 1):
         end = bounds[document + 1]
         for position in range(bounds[document], end):
@@ -256,15 +184,6 @@ def append_cells(
 
 def _fingerprint(symbols: list[int]) -> int:
     return sum(symbol * GOLDEN**power for power, symbol in enumerate(symbols[::-1])) % 2**64
-
-
-def _new_index(floor: int, found: Array, positions: Array, room: int) -> Index:
-    pairs = np.empty(room, PAIR)
-    pairs[: len(found)] = found
-    slots = table_size(room // 2 + room // 8)
-    keys, rows = np.zeros(slots, np.int64), np.empty(slots, np.int32)
-    heap = np.empty((room, 2), np.int64)
-    return Index(floor, np.zeros(1, CURSORS), pairs, positions, keys, rows, heap)
 
 
 def learn_merges(
@@ -296,21 +215,31 @@ def learn_merges(
     floor = max(min_count, len(cells) // (40 * (size - first_id)))
     token = first_id
     while token < size:
-        ends = _positions_by_token(cells, vocabulary.length, positions)
+        ends = positions_by_token(cells, vocabulary.length, positions)
         sources = np.empty(np.diff(ends).max(), np.int32)
         before, after = np.empty((2, len(sources)), cells.dtype)
         pairs = np.empty(min(len(cells) // floor, token * token), PAIR)
-        found = _split_by_right_token(
+        found = split_by_right_token(
             cells, vocabulary.length, positions, ends, floor, tally, sources, before, pairs
         )
-        index = _new_index(floor, pairs[:found], positions, room=4 * (found + size))
+        index = new_index(floor, pairs[:found], positions, room=4 * (found + size))
         status = PAUSED
         while status == PAUSED and token < size:
             previous, stop = token, min(token + MERGES_PER_CALL, size)
             token, status = _merge_until(
-                cells, vocabulary, index, found, token, stop, max_length or len(cells),
-                fingerprints, tally, sources, before, after,
-            )  # fmt: skip
+                cells,
+                vocabulary,
+                index,
+                found,
+                token,
+                stop,
+                max_length or len(cells),
+                fingerprints,
+                tally,
+                sources,
+                before,
+                after,
+            )
             found = 0
             advance(token - previous)
         if status == EXHAUSTED:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zhtok.kernels.hashing import EMPTY, GOLDEN, find_slot
-from zhtok.kernels.jit import helper, kernel
+from zhtok.kernels.jit import helper, kernel, signed, unsigned
 from zhtok.kernels.numbers import FAILED, byte_at, read_float32, read_int64
 from zhtok.texts import Array
 
@@ -34,23 +34,23 @@ class Fields(NamedTuple):
     keys: Array  # a hash table of names,
     numbers: Array  # whose values index `records`
     records: Array
-    count: Array  # one number
+    used: Array  # one number: of records
 
 
 @helper
 def _read_field(data: Array, start: int, fields: Fields) -> tuple[int, int]:
-    """The number of the field named at `start`, or FAILED if the table is full; and the name's end."""
-    hashed, at = np.uint64(1), start
+    """The number of the field named at `start` (FAILED if there is no room), and its end."""
+    hashed, at = unsigned(1), start
     while byte_at(data, at) != COLON and byte_at(data, at) > SPACE and byte_at(data, at) != COMMA:
-        hashed = hashed * np.uint64(GOLDEN) + np.uint64(byte_at(data, at))
+        hashed = hashed * unsigned(GOLDEN) + unsigned(byte_at(data, at))
         at += 1
-    key = np.int64(hashed) or 1
+    key = signed(hashed) or 1
     slot = find_slot(fields.keys, key)
     if fields.keys[slot] == EMPTY:
-        number = fields.count[0]
+        number = fields.used[0]
         if number == len(fields.records):
             return FAILED, at
-        fields.keys[slot], fields.numbers[slot], fields.count[0] = key, number, number + 1
+        fields.keys[slot], fields.numbers[slot], fields.used[0] = key, number, number + 1
         fields.records[number].name_start, fields.records[number].name_end = start, at
     return fields.numbers[slot], at
 
@@ -79,14 +79,14 @@ def _read_row(
             return NO_ROOM, start, count
         if at == start or byte_at(data, at) != COLON:
             return BAD_FEATURE, start, count
-        triple = triples[np.uint64(count)]
+        triple = triples[unsigned(count)]
         triple.id, at = read_int64(data, at + 1)
         if at == FAILED or byte_at(data, at) != COLON:
             return BAD_ID, start, count
         triple.weight, at = read_float32(data, at + 1)
         if at == FAILED or (at < end and byte_at(data, at) != SPACE):
             return BAD_WEIGHT, start, count
-        record = fields.records[np.uint64(field)]
+        record = fields.records[unsigned(field)]
         if field < schema.singles and record.in_row:
             return REPEATED, start, count
         triple.field, record.in_row = field, record.in_row + 1
@@ -103,9 +103,16 @@ def _skip_spaces(data: Array, at: int) -> int:
 
 @helper
 def _gather_row(
-    schema: Schema, fields: Fields, triples: Array, count: int, values: Array, weights: Array,
-    at: int, starts: Array, ends: Array,
-) -> int:  # fmt: skip
+    schema: Schema,
+    fields: Fields,
+    triples: Array,
+    count: int,
+    values: Array,
+    weights: Array,
+    at: int,
+    starts: Array,
+    ends: Array,
+) -> int:
     """Group a row's triples by field, after its labels. Returns where its values end.
 
     `weights` is the second half of `values`, where a weight stands at its id's position.
@@ -133,7 +140,7 @@ def _gather_row(
         record.rows, record.values = record.rows + (record.in_row > 0), record.values + 1
         record.in_row = 0
         if triple.field < len(schema.defaults):
-            values[np.uint64(record.cursor)], weights[np.uint64(record.cursor)] = (
+            values[unsigned(record.cursor)], weights[unsigned(record.cursor)] = (
                 triple.id,
                 triple.weight,
             )
@@ -151,10 +158,19 @@ def name_fields(names: Array, fields: Fields) -> None:
 
 @kernel
 def parse_rows(
-    data: Array, line_bounds: Array, schema: Schema, fields: Fields, values: Array, starts: Array,
-    ends: Array, outcomes: Array,
-) -> int:  # fmt: skip
-    """Fill in the kept rows' features, and each line's outcome and place of fault. Returns their number."""
+    data: Array,
+    line_bounds: Array,
+    schema: Schema,
+    fields: Fields,
+    values: Array,
+    starts: Array,
+    ends: Array,
+    outcomes: Array,
+) -> int:
+    """Fill in each line's outcome and place of fault, and the features of the rows kept.
+
+    Returns the number of those rows.
+    """
     triples = np.empty((line_bounds[-1] - line_bounds[0]) // len("f:0:0 ") + 1, TRIPLE)
     weights = values[len(values) // 2 :]
     rows = filled = 0

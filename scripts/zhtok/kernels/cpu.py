@@ -1,11 +1,12 @@
-"""Two things that every CPU can do and Numba has no word for, said in portable LLVM."""
+"""What CPUs do in an instruction or two, and NumPy has no word for. All are portable LLVM."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numba
 from llvmlite import ir
 from numba.core import cgutils
+from numba.cpython.unsafe import numbers
 from numba.extending import intrinsic
 
 LANE_BITS = 4
@@ -25,9 +26,13 @@ def _call(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
 
 def _prefetch(_typing: Any, array: Any, _index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = builder.bitcast(_address(context, builder, signature, arguments), cgutils.voidptr_t)
+        address = builder.bitcast(
+            _address(context, builder, signature, arguments), cgutils.voidptr_t
+        )
         read, keep_in_all_caches, is_data = map(cgutils.int32_t, (0, 3, 1))
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, read, keep_in_all_caches, is_data)
+        _call(
+            builder, "llvm.prefetch.p0", ir.VoidType(), address, read, keep_in_all_caches, is_data
+        )
         return context.get_dummy_value()
 
     return numba.void(array, numba.intp), generate
@@ -36,11 +41,17 @@ def _prefetch(_typing: Any, array: Any, _index: Any) -> Any:
 def _smallest(_typing: Any, array: Any, _start: Any, _count: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = ir.VectorType(cgutils.int32_t, LANES)
-        address = builder.bitcast(_address(context, builder, signature, arguments), vector.as_pointer())
+        address = builder.bitcast(
+            _address(context, builder, signature, arguments), vector.as_pointer()
+        )
         lanes = vector(list(range(LANES)))
-        tagged = builder.or_(builder.shl(builder.load(address, align=4), vector([LANE_BITS] * LANES)), lanes)
+        tagged = builder.or_(
+            builder.shl(builder.load(address, align=4), vector([LANE_BITS] * LANES)), lanes
+        )
         count = builder.insert_element(vector(None), arguments[2], cgutils.int32_t(0))
-        is_beyond = builder.icmp_signed(">=", lanes, builder.shuffle_vector(count, count, vector(None)))
+        is_beyond = builder.icmp_signed(
+            ">=", lanes, builder.shuffle_vector(count, count, vector(None))
+        )
         masked = builder.or_(tagged, builder.sext(is_beyond, vector))
         return _call(builder, f"llvm.vector.reduce.umin.v{LANES}i32", cgutils.int32_t, masked)
 
@@ -48,7 +59,8 @@ def _smallest(_typing: Any, array: Any, _start: Any, _count: Any) -> Any:
 
 
 # prefetch(array, index) asks the CPU to load an item that is needed soon. Any index is safe.
-prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
+prefetch: Callable[[Any, Any], None] = cast(Any, intrinsic(_prefetch))
 # smallest(array, start, count) is the least `array[start + lane] << LANE_BITS | lane` over the
 # first `count` of LANES lanes. The array is uint32, and must reach to `start + LANES`.
-smallest: Callable[[Any, Any, Any], int] = intrinsic(_smallest)
+smallest: Callable[[Any, Any, Any], int] = cast(Any, intrinsic(_smallest))
+leading_zeros: Callable[[Any], int] = cast(Any, numbers.leading_zeros)

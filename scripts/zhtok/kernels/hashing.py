@@ -1,8 +1,6 @@
 """Hashing of integer keys, and the open-addressed table that several kernels keep."""
 
-import numpy as np
-
-from zhtok.kernels.jit import helper
+from zhtok.kernels.jit import helper, signed, unsigned
 from zhtok.texts import Array
 
 ID_BITS = 21  # enough for a code point or a token id
@@ -18,21 +16,21 @@ def table_size(entries: int) -> int:
 
 @helper
 def pair_key(left: int, right: int) -> int:
-    return np.int64(left) << ID_BITS | np.int64(right)
+    return signed(left) << ID_BITS | signed(right)
 
 
 @helper
 def scramble(key: int) -> int:
     """63 well-mixed bits."""
-    mixed = np.uint64(key) * np.uint64(GOLDEN)
-    mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(GOLDEN)
-    return np.int64((mixed ^ (mixed >> np.uint64(29))) >> np.uint64(1))
+    mixed = unsigned(key) * unsigned(GOLDEN)
+    mixed = (mixed ^ (mixed >> unsigned(32))) * unsigned(GOLDEN)
+    return signed((mixed ^ (mixed >> unsigned(29))) >> unsigned(1))
 
 
 @helper
 def home_slot(key: int, size: int) -> int:
-    fraction = np.uint64(key) * np.uint64(GOLDEN) >> np.uint64(32)
-    return np.int64(fraction * np.uint64(size) >> np.uint64(32))
+    fraction = unsigned(key) * unsigned(GOLDEN) >> unsigned(32)
+    return signed(fraction * unsigned(size) >> unsigned(32))
 
 
 @helper

@@ -38,8 +38,15 @@ def in_block(char: int) -> bool:
 
 
 @helper
-def _better(hmm: Array, state: int, emission: float, first: int, first_score: float, second: int,
-            second_score: float) -> tuple[float, int]:  # fmt: skip
+def _better(
+    hmm: Array,
+    state: int,
+    emission: float,
+    first: int,
+    first_score: float,
+    second: int,
+    second_score: float,
+) -> tuple[float, int]:
     """The better way into `state`, and the state that it comes from. A tie goes to the first."""
     via_first = first_score + hmm[TRANSITION_ROWS + first, state] + emission
     via_second = second_score + hmm[TRANSITION_ROWS + second, state] + emission
@@ -90,9 +97,15 @@ def _skip_class(chars: Array, position: int, end: int, lowest: int, highest: int
 
 @helper
 def cut_leftovers(
-    chars: Array, start: int, end: int, nodes: Array, sieve: Array, hmm: Array, has_forbidden: bool,
+    chars: Array,
+    start: int,
+    end: int,
+    nodes: Array,
+    sieve: Array,
+    hmm: Array,
+    has_forbidden: bool,
     word_ends: Array,
-) -> None:  # fmt: skip
+) -> None:
     """Cut a run that the route left as single characters, unless the run is itself a word."""
     node = node_of(nodes, sieve, chars, start, end)
     if node != MISSING and nodes[node].log_frequency > -np.inf:

@@ -1,14 +1,14 @@
 """How kernels are compiled and cached."""
 
-import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 
 from zhtok.files import digest_of, file_digest
 
@@ -16,13 +16,15 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+# Casts. An unsigned index spares Numba its check for a negative one.
+signed: Callable[[Any], int] = cast(Any, np.int64)
+unsigned: Callable[[Any], int] = cast(Any, np.uint64)
+
+
 @cache
-def _source_digest(module: str) -> str:
-    """Covers the kernel modules that `module` imports from, whose helpers are compiled into it."""
-    members = vars(sys.modules[module]).values()
-    imported = {getattr(member, "__module__", "") for member in members} - {module}
-    digests = sorted(_source_digest(name) for name in imported if name.startswith(__package__))
-    return digest_of(file_digest(Path(str(sys.modules[module].__file__))), digests)
+def _source_digest() -> str:
+    """Of all kernels, since one's helpers and constants are compiled into another."""
+    return digest_of([file_digest(path) for path in sorted(Path(__file__).parent.glob("*.py"))])
 
 
 class _SharedCache(FunctionCache):
@@ -33,7 +35,7 @@ class _SharedCache(FunctionCache):
     """
 
     def _select_file(self, signature: Any, codegen: Any) -> None:
-        source = _source_digest(self._py_func.__module__)
+        source = _source_digest()
         variant = digest_of(source, str(signature), codegen.magic_tuple(), numba.__version__)
         name = f"{self._impl.filename_base}.{variant[:16]}"
         self._cache_file = IndexDataCacheFile(self._cache_path, name, source)
@@ -49,7 +51,7 @@ class _SharedCache(FunctionCache):
         super().save_overload(signature, compiled)
 
 
-def _cached(function: Function, **options: bool) -> Function:
+def _cached(function: Function, **options: Any) -> Function:
     dispatcher = numba.njit(**_OPTIONS, **options)(function)
     dispatcher._cache = _SharedCache(function)
     return cast(Function, dispatcher)
@@ -67,5 +69,5 @@ def brief_kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a part of a kernel. It cannot make arrays, and so needs no reference counting."""
-    options = _OPTIONS | {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
+    options: Any = _OPTIONS | {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
     return cast(Function, numba.njit(**options)(function))

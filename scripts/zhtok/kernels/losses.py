@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from zhtok.kernels.jit import helper, kernel
+from zhtok.kernels.jit import helper, kernel, signed
 from zhtok.texts import Array
 
 # `place` counts tokens, with one more for each document's end.
@@ -19,7 +19,7 @@ def _utf8_length(char: int) -> int:
 @helper
 def _utf8_byte(char: int, index: int) -> int:
     length = _utf8_length(char)
-    bits = np.int64(char) >> 6 * (length - 1 - index)
+    bits = signed(char) >> 6 * (length - 1 - index)
     if index > 0:
         return 0x80 | bits & 0x3F
     return bits if length == 1 else 0xF00 >> length & 0xFF | bits
@@ -27,9 +27,16 @@ def _utf8_byte(char: int, index: int) -> int:
 
 @helper
 def _spells(
-    ids: Array, first: int, last: int, spellings: Array, spelling_bounds: Array, skip: int,
-    chars: Array, position: int, end: int,
-) -> bool:  # fmt: skip
+    ids: Array,
+    first: int,
+    last: int,
+    spellings: Array,
+    spelling_bounds: Array,
+    skip: int,
+    chars: Array,
+    position: int,
+    end: int,
+) -> bool:
     """Whether these tokens' bytes, after the first `skip`, are the UTF-8 of these characters."""
     index = 0
     for token in range(first, last):
@@ -52,9 +59,15 @@ def _note(losses: Array, found: int, place: int, kind: int, start: int, end: int
 
 @kernel
 def find_losses(
-    chars: Array, bounds: Array, ids: Array, token_bounds: Array, starts: Array, ends: Array,
-    spellings: Array, spelling_bounds: Array,
-) -> Array:  # fmt: skip
+    chars: Array,
+    bounds: Array,
+    ids: Array,
+    token_bounds: Array,
+    starts: Array,
+    ends: Array,
+    spellings: Array,
+    spelling_bounds: Array,
+) -> Array:
     """Tokens whose spans overlap, as the bytes of one character do, are judged together."""
     losses, found = np.empty(2 * len(ids) + len(bounds), LOSS), 0
     for document in range(len(bounds) - 1):

@@ -1,7 +1,8 @@
 """A perfect hash from a pair of token ids to its offer, so that a look-up never branches.
 
 An offer is the token that the pair makes, or one of the marks below. Keys fall into small
-buckets, and each bucket has a pilot: an odd factor, found by trial, that sends its keys to free slots.
+buckets, and each bucket has a pilot: an odd factor, found by trial, that sends its keys to
+free slots.
 """
 
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zhtok.kernels.hashing import GOLDEN, ID_BITS, ID_MASK, home_slot, pair_key, table_size
-from zhtok.kernels.jit import helper, kernel
+from zhtok.kernels.jit import helper, kernel, unsigned
 from zhtok.texts import Array, bounds_of
 
 CUT = ID_MASK - 1  # no merge joins the two
@@ -24,12 +25,12 @@ class MergeTable(NamedTuple):
 
 @helper
 def _bucket(key: int, buckets: int) -> int:
-    return (np.uint64(key) * np.uint64(GOLDEN) >> np.uint64(44)) & np.uint64(buckets - 1)
+    return (unsigned(key) * unsigned(GOLDEN) >> unsigned(44)) & unsigned(buckets - 1)
 
 
 @helper
 def _slot(key: int, pilot: int, slots: int) -> int:
-    return home_slot(np.uint64(key) * np.uint64(pilot), slots)
+    return home_slot(unsigned(key) * unsigned(pilot), slots)
 
 
 @helper

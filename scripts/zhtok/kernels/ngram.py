@@ -37,7 +37,7 @@ class Scratch(NamedTuple):
 
 @helper
 def _sort_group(items: Array, start: int, stop: int, scratch: Scratch) -> int:
-    """Order a group by next symbol, keeping positions ascending. Leaves each one's end in `cursor`."""
+    """Sort a group stably by next symbol, leaving each symbol's end in `cursor`."""
     distinct = 0
     for item in range(start, stop):
         symbol = scratch.following[item]
@@ -71,9 +71,18 @@ def _count_lone_extensions(
 
 @kernel
 def _count_order(
-    stream: Array, end: int, first_scored: int, order: int, items: Array, group_ends: Array,
-    groups: int, next_group_ends: Array, scratch: Scratch, spectrum: Array, statistics: Array,
-) -> int:  # fmt: skip
+    stream: Array,
+    end: int,
+    first_scored: int,
+    order: int,
+    items: Array,
+    group_ends: Array,
+    groups: int,
+    next_group_ends: Array,
+    scratch: Scratch,
+    spectrum: Array,
+    statistics: Array,
+) -> int:
     """Fill `statistics` and `spectrum` for this order, and regroup `items` for the next."""
     total_items = group_ends[groups - 1]
     for item in range(total_items):
@@ -170,8 +179,8 @@ def kneser_ney(
     items = np.arange(size + 1, dtype=np.int32)
     group_ends, next_group_ends = np.empty((2, size), np.int32)
     group_ends[0], groups = size, 1
-    by_symbol = np.zeros((3, end + 2), np.uint32)
-    scratch = Scratch(*np.empty((4, size), np.uint32), *by_symbol, np.empty((end + 1, 2), np.int64))
+    by_item, by_symbol = np.empty((4, size), np.uint32), np.zeros((3, end + 2), np.uint32)
+    scratch = Scratch._make([*by_item, *by_symbol, np.empty((end + 1, 2), np.int64)])
     spectrum = np.zeros((orders + 1, 2, 6), np.int64)  # by order and kind: n-grams with each count
     lower = np.broadcast_to(base, len(scored)).astype(np.float64)
     for order in range(1, orders + 1):
@@ -179,9 +188,18 @@ def kneser_ney(
         if groups:
             scratch.stamp[:] = 0
             groups = _count_order(
-                stream, end, 1 + len(train), order, items, group_ends, groups, next_group_ends,
-                scratch, spectrum, statistics,
-            )  # fmt: skip
+                stream,
+                end,
+                1 + len(train),
+                order,
+                items,
+                group_ends,
+                groups,
+                next_group_ends,
+                scratch,
+                spectrum,
+                statistics,
+            )
             group_ends, next_group_ends = next_group_ends, group_ends
         yield _interpolate(statistics, RAW, _discounts(spectrum[order, RAW]), lower)
         discounts = _discounts(spectrum[order, CONTINUATION])

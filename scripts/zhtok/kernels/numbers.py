@@ -1,9 +1,11 @@
 """Reading numbers from bytes. The bytes must end with something that is no part of a number."""
 
+from typing import Any
+
 import numpy as np
 from numba import types
 
-from zhtok.kernels.jit import helper
+from zhtok.kernels.jit import helper, signed, unsigned
 from zhtok.texts import Array
 
 FAILED = -1
@@ -14,19 +16,19 @@ POWERS_OF_TEN = np.array(
     [float(f"1e{power}") for power in range(-LARGEST_POWER, LARGEST_POWER + 1)]
 )
 ESTIMATE_ERROR = 2.0**-50
-_strtod = types.ExternalFunction("strtod", types.float64(types.intp, types.intp))
+_strtod: Any = types.ExternalFunction("strtod", types.float64(types.intp, types.intp))
 
 
 @helper
 def byte_at(data: Array, at: int) -> int:
-    return np.int64(data[np.uint64(at)])  # unsigned, to spare Numba's check for a negative index
+    return signed(data[unsigned(at)])
 
 
 @helper
 def _digits(data: Array, at: int, value: int) -> tuple[int, int]:
     """Append the digits at `at` to `value`, modulo 2**64. Returns that, and where they end."""
-    while np.uint64(byte_at(data, at) - ZERO) < np.uint64(10):
-        value = np.int64(np.uint64(value) * np.uint64(10) + np.uint64(byte_at(data, at) - ZERO))
+    while unsigned(byte_at(data, at) - ZERO) < unsigned(10):
+        value = signed(unsigned(value) * unsigned(10) + unsigned(byte_at(data, at) - ZERO))
         at += 1
     return value, at
 
@@ -36,7 +38,7 @@ def _sign(data: Array, at: int) -> tuple[bool, int]:
     byte = byte_at(data, at)
     if byte >= ZERO:
         return False, at
-    return byte == MINUS, at + (byte == MINUS or byte == PLUS)
+    return byte == MINUS, at + ((byte == MINUS) | (byte == PLUS))
 
 
 @helper
@@ -47,7 +49,7 @@ def read_int64(data: Array, at: int) -> tuple[int, int]:
     if end - first > SAFE_DIGITS:
         while byte_at(data, first) == ZERO and first < end - 1:
             first += 1
-        if end - first > SAFE_DIGITS + 1 or np.uint64(value) > np.uint64(2**63 - 1) + np.uint64(
+        if end - first > SAFE_DIGITS + 1 or unsigned(value) > unsigned(2**63 - 1) + unsigned(
             is_negative
         ):
             return 0, FAILED
@@ -56,7 +58,7 @@ def read_int64(data: Array, at: int) -> tuple[int, int]:
 
 @helper
 def read_float32(data: Array, at: int) -> tuple[int, int]:
-    """The bits of `float32(float(text))` and where the text ends; or FAILED, unless it is finite."""
+    """The bits of `float32(float(text))`, and where the text ends or FAILED if not finite."""
     is_negative, first = _sign(data, at)
     mantissa, end = _digits(data, first, 0)
     digits, power = end - first, 0
@@ -73,12 +75,12 @@ def read_float32(data: Array, at: int) -> tuple[int, int]:
         power += max(min(exponent, 1 << 40), -1 << 40)
     estimate = (
         mantissa
-        * POWERS_OF_TEN[np.uint64(LARGEST_POWER + max(min(power, LARGEST_POWER), -LARGEST_POWER))]
+        * POWERS_OF_TEN[unsigned(LARGEST_POWER + max(min(power, LARGEST_POWER), -LARGEST_POWER))]
     )
     value = np.float32(estimate * (1 + ESTIMATE_ERROR))
     # The estimate decides unless it is next to a rounding boundary. Then the C library does.
     is_exact = digits <= SAFE_DIGITS and abs(power) <= LARGEST_POWER
     if not is_exact or value != np.float32(estimate * (1 - ESTIMATE_ERROR)):
         value = np.float32(_strtod(np.intp(data.ctypes.data) + first, 0))
-    bits = np.int64(np.float32(value).view(np.uint32)) | np.int64(is_negative) << 31
+    bits = signed(np.float32(value).view(np.uint32)) | signed(is_negative) << 31
     return bits, end if value < np.inf else FAILED

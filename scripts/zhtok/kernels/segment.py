@@ -6,9 +6,9 @@ cache miss at every character would cost more than all the arithmetic.
 
 import numpy as np
 
-from zhtok.kernels.hmm import cut_leftovers, in_block
 from zhtok.kernels.cpu import prefetch
-from zhtok.kernels.jit import helper, kernel
+from zhtok.kernels.hmm import cut_leftovers, in_block
+from zhtok.kernels.jit import helper, kernel, signed, unsigned
 from zhtok.kernels.trie import DIRECT, HAS_CHILDREN, MISSING, child, first_probe, may_have_child
 from zhtok.texts import Array
 
@@ -22,40 +22,45 @@ def _mark_joins(chars: Array, bounds: Array, joins: Array) -> None:
     """Whether a word may go on from each character to the next."""
     following = False
     for position in range(len(chars) - 1, -1, -1):
-        current = in_block(chars[np.uint64(position)])
-        joins[np.uint64(position)], following = current & following, current
+        current = in_block(chars[unsigned(position)])
+        joins[unsigned(position)], following = current & following, current
     for document in range(1, len(bounds)):
         joins[bounds[document] - 1] = False
 
 
 @helper
 def _find_short_words(
-    chars: Array, joins: Array, nodes: Array, sieve: Array, scores: Array, starts: Array,
+    chars: Array,
+    joins: Array,
+    nodes: Array,
+    sieve: Array,
+    scores: Array,
+    starts: Array,
     reached: Array,
-) -> int:  # fmt: skip
+) -> int:
     """Walk the trie from every position, a level at a time, filling `scores[start, length - 1]`.
 
     Returns how many walks go on beyond SHORT. They are left in `starts` and `reached`.
     """
-    walks = np.uint64(0)
+    walks = unsigned(0)
     for position in range(len(chars)):
         node = min(chars[position], DIRECT - 1)
         scores[position, 0] = nodes[node].log_frequency
         for length in range(1, SHORT):
             scores[position, length] = -np.inf
         starts[walks], reached[walks] = position, node
-        walks += np.uint64(joins[position])
+        walks += unsigned(joins[position])
     for depth in range(1, SHORT + 1):
-        hopeful, offset = np.uint64(0), np.uint64(depth)
+        hopeful, offset = unsigned(0), unsigned(depth)
         for walk in range(walks):
             start, node = starts[walk], reached[walk]
             starts[hopeful], reached[hopeful] = start, node
-            hopeful += np.uint64(may_have_child(sieve, node, chars[start + offset]))
+            hopeful += unsigned(may_have_child(sieve, node, chars[start + offset]))
         if depth == SHORT:
-            return np.int64(hopeful)
-        walks = np.uint64(0)
+            return signed(hopeful)
+        walks = unsigned(0)
         for walk in range(hopeful):
-            ahead = min(walk + np.uint64(LOOK_AHEAD), hopeful - np.uint64(1))
+            ahead = min(walk + unsigned(LOOK_AHEAD), hopeful - unsigned(1))
             prefetch(nodes, first_probe(nodes, reached[ahead], chars[starts[ahead] + offset]))
             start = starts[walk]
             found = child(nodes, reached[walk], chars[start + offset])
@@ -63,15 +68,23 @@ def _find_short_words(
                 scores[start, depth] = nodes[found].log_frequency
                 starts[walks], reached[walks] = start, found
                 goes_on = (nodes[found].edge & HAS_CHILDREN != 0) & joins[start + offset]
-                walks += np.uint64(goes_on)
+                walks += unsigned(goes_on)
     return 0
 
 
 @helper
 def _route(
-    chars: Array, joins: Array, nodes: Array, log_total: float, scores: Array, long_starts: Array,
-    long_nodes: Array, long_walks: int, after: Array, step: Array,
-) -> None:  # fmt: skip
+    chars: Array,
+    joins: Array,
+    nodes: Array,
+    log_total: float,
+    scores: Array,
+    long_starts: Array,
+    long_nodes: Array,
+    long_walks: int,
+    after: Array,
+    step: Array,
+) -> None:
     """From right to left, the length of the best word at each position. Ties go to the longer.
 
     `after[i]` is the best score for what follows character `i` in its block.
@@ -80,16 +93,16 @@ def _route(
         after[position] = 0.0
     following = 0.0
     for backward in range(len(chars) - 1, -1, -1):
-        position = np.uint64(backward)
+        position = unsigned(backward)
         after[position] = following = following if joins[position] else 0.0
         best, best_length = -np.inf, 1
         for offset in range(1, SHORT):
-            score = (scores[position, offset] - log_total) + after[position + np.uint64(offset)]
+            score = (scores[position, offset] - log_total) + after[position + unsigned(offset)]
             best_length = offset + 1 if score >= best else best_length
             best = max(score, best)
         if long_walks > 0 and long_starts[long_walks - 1] == position:
             long_walks -= 1
-            node, last = np.int64(long_nodes[long_walks]), backward + SHORT - 1
+            node, last = signed(long_nodes[long_walks]), backward + SHORT - 1
             while joins[last]:
                 last += 1
                 node = child(nodes, node, chars[last])
@@ -108,23 +121,28 @@ def _route(
 @helper
 def _follow_route(step: Array, joins: Array, word_ends: Array, run_starts: Array) -> int:
     """Mark the route's words. Returns how many runs of two or more single characters it has."""
-    remaining, runs, run_length = 0, np.uint64(0), 0
+    remaining, runs, run_length = 0, unsigned(0), 0
     for position in range(len(word_ends)):
         is_single = (remaining == 0) & (step[position] == 1)
-        remaining = (np.int64(step[position]) if remaining == 0 else remaining) - 1
+        remaining = (signed(step[position]) if remaining == 0 else remaining) - 1
         word_ends[position] = remaining == 0
         run_length = (run_length + 1) * is_single
         run_starts[runs] = position - 1
-        runs += np.uint64(run_length == 2)
+        runs += unsigned(run_length == 2)
         run_length *= joins[position]
-    return np.int64(runs)
+    return signed(runs)
 
 
 @kernel
 def word_ends_of(
-    chars: Array, bounds: Array, nodes: Array, sieve: Array, log_total: float, hmm: Array,
+    chars: Array,
+    bounds: Array,
+    nodes: Array,
+    sieve: Array,
+    log_total: float,
+    hmm: Array,
     has_forbidden: bool,
-) -> Array:  # fmt: skip
+) -> Array:
     """1 at the last character of each word. With an empty `hmm`, the route's words alone."""
     size = len(chars)
     word_ends, joins = np.empty(size, np.uint8), np.empty(size + 1, np.bool_)
@@ -137,13 +155,13 @@ def word_ends_of(
     _route(chars, joins, nodes, log_total, scores, starts, reached, long_walks, after, step)
     runs = _follow_route(step, joins, word_ends, starts)
     for run in range(runs if len(hmm) else 0):
-        start = np.int64(starts[run])
+        start = signed(starts[run])
         end = start + 2
         while joins[end - 1] and step[end] == 1:
             end += 1
         cut_leftovers(chars, start, end, nodes, sieve, hmm, has_forbidden, word_ends)
     for document in range(1, len(bounds)):
         for position in range(bounds[document - 1], bounds[document] - 1):
-            if chars[np.uint64(position)] == CARRIAGE_RETURN and chars[position + 1] == LINE_FEED:
+            if chars[unsigned(position)] == CARRIAGE_RETURN and chars[position + 1] == LINE_FEED:
                 word_ends[position] = 0
     return word_ends

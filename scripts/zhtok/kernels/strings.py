@@ -31,9 +31,18 @@ def bpe_ids(symbol_of: Array, pilots: Array, entries: Array, length: Array, text
 
 @brief_kernel
 def word_ids(
-    nodes: Array, sieve: Array, log_total: float, hmm: Array, has_forbidden: bool, table: Array,
-    known: Array, known_cuts: Array, unknown: int, symbol_of: Array, text: str,
-) -> list[int]:  # fmt: skip
+    nodes: Array,
+    sieve: Array,
+    log_total: float,
+    hmm: Array,
+    has_forbidden: bool,
+    table: Array,
+    known: Array,
+    known_cuts: Array,
+    unknown: int,
+    symbol_of: Array,
+    text: str,
+) -> list[int]:
     chars, bounds = _document(text)
     word_ends = word_ends_of(chars, bounds, nodes, sieve, log_total, hmm, has_forbidden)
     return list(look_up(chars, bounds, word_ends, table, known, known_cuts, unknown, symbol_of)[0])

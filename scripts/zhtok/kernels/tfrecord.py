@@ -1,16 +1,15 @@
 """Rows of lists as `tf.train.Example` messages in TFRecord framing."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import leading_zeros
 
-from zhtok.kernels.jit import helper, kernel
+from zhtok.kernels.cpu import leading_zeros
+from zhtok.kernels.jit import helper, kernel, signed, unsigned
 from zhtok.texts import Array, bounds_of
 
 # Protobuf tags of length-delimited fields. Most nesting here is field 1.
 FIELD_1, FIELD_2, FIELD_3 = 0x0A, 0x12, 0x1A
 FRAMING = 16  # a 64-bit length and two checksums
 SLACK = 4  # bytes that a short varint may write beyond its end
-U = np.uint64  # unsigned positions spare Numba's check for negative indices
 
 
 def _crc_tables() -> Array:
@@ -30,7 +29,7 @@ CRC_TABLES = _crc_tables()
 @helper
 def _put_integer(out: Array, at: int, value: int, size: int) -> int:
     for byte in range(size):
-        out[U(at) + U(byte)] = value >> 8 * byte
+        out[unsigned(at) + unsigned(byte)] = value >> 8 * byte
     return at + size
 
 
@@ -39,23 +38,23 @@ def _put_checksum(out: Array, start: int, end: int) -> int:
     """Append the masked CRC-32C of `out[start:end]`."""
     crc, tail = np.uint32(0xFFFFFFFF), end - (end - start) % 8
     for at in range(start, tail, 8):
-        word = U(0)
+        word = unsigned(0)
         for byte in range(8):
-            word |= U(out[U(at) + U(byte)]) << U(8 * byte)
-        word ^= U(crc)
+            word |= unsigned(out[unsigned(at) + unsigned(byte)]) << unsigned(8 * byte)
+        word ^= unsigned(crc)
         crc = np.uint32(0)
         for byte in range(8):
-            crc = np.uint32(crc ^ CRC_TABLES[7 - byte, word >> U(8 * byte) & U(0xFF)])
+            crc = np.uint32(crc ^ CRC_TABLES[7 - byte, word >> unsigned(8 * byte) & unsigned(0xFF)])
     for at in range(tail, end):
         crc = np.uint32(CRC_TABLES[0, (crc ^ out[at]) & 0xFF] ^ crc >> 8)
-    plain = np.int64(crc) ^ 0xFFFFFFFF
+    plain = signed(crc) ^ 0xFFFFFFFF
     return _put_integer(out, end, (plain >> 15 | plain << 17) + 0xA282EAD8, 4)
 
 
 @helper
 def _varint_size(value: int) -> int:
-    return np.int64(
-        (U(70) - leading_zeros(U(value) | U(1))) * U(37) >> U(8)
+    return signed(
+        (unsigned(70) - leading_zeros(unsigned(value) | unsigned(1))) * unsigned(37) >> unsigned(8)
     )  # bits / 7, rounded up
 
 
@@ -67,7 +66,9 @@ def _put_varint(out: Array, at: int, value: int) -> int:
         _put_integer(out, at, spread | 0x808080 >> 8 * (4 - size), 4)
     else:
         for byte in range(size):
-            out[at + byte] = U(value) >> U(7 * byte) & U(0x7F) | U(0x80 * (byte < size - 1))
+            out[at + byte] = unsigned(value) >> unsigned(7 * byte) & unsigned(0x7F) | unsigned(
+                0x80 * (byte < size - 1)
+            )
     return at + size
 
 
@@ -100,7 +101,7 @@ def _examples(
             size = 4 * (ends[row, feature] - starts[row, feature])
             if not is_float[feature]:
                 size = 0
-                for item in range(U(starts[row, feature]), U(ends[row, feature])):
+                for item in range(unsigned(starts[row, feature]), unsigned(ends[row, feature])):
                     size += _varint_size(values[item])
             list_sizes[row, feature] = size
             name_size = name_bounds[feature + 1] - name_bounds[feature]
@@ -121,11 +122,11 @@ def _examples(
             at = _open_field(out, at, FIELD_1, _entry_size(name_size, size))  # an entry of the map
             at = _open_field(out, at, FIELD_1, name_size)
             for byte in range(name_size):
-                out[U(at + byte)] = names[U(name_bounds[feature] + byte)]
+                out[unsigned(at + byte)] = names[unsigned(name_bounds[feature] + byte)]
             at = _open_field(out, at + name_size, FIELD_2, _wrapped(_wrapped(size)))  # its Feature
             at = _open_field(out, at, FIELD_2 if is_float[feature] else FIELD_3, _wrapped(size))
             at = _open_field(out, at, FIELD_1, size)  # the packed list
-            for item in range(U(starts[row, feature]), U(ends[row, feature])):
+            for item in range(unsigned(starts[row, feature]), unsigned(ends[row, feature])):
                 if is_float[feature]:
                     at = _put_integer(out, at, values[item], 4)
                 else:

@@ -1,11 +1,11 @@
-"""jieba's dictionary as a trie whose edges live in one hash table."""
+"""A dictionary, such as jieba's, as a trie whose edges live in one hash table."""
 
 import math
 
 import numpy as np
 
 from zhtok.kernels.hashing import EMPTY, home_slot, pair_key
-from zhtok.kernels.jit import helper, kernel
+from zhtok.kernels.jit import helper, kernel, signed
 from zhtok.texts import Array
 
 # `edge` is the key (parent, character) with flags above it. A mere prefix has frequency 0.
@@ -40,7 +40,7 @@ def may_have_child(sieve: Array, parent: int, char: int) -> bool:
 def _probe(nodes: Array, parent: int, char: int) -> int:
     """The slot that holds this edge, or the empty one where it belongs."""
     if parent == ROOT and char < DIRECT:
-        return np.int64(char)
+        return signed(char)
     key, slot = pair_key(parent + 1, char), first_probe(nodes, parent, char)
     # The first step is taken without a branch, since whether it is needed cannot be predicted.
     slot += (nodes[slot].edge & EDGE_MASK != key) & (nodes[slot].edge != EMPTY)
@@ -57,7 +57,7 @@ def child(nodes: Array, parent: int, char: int) -> int:
 
 @helper
 def node_of(nodes: Array, sieve: Array, chars: Array, start: int, end: int) -> int:
-    node = np.int64(ROOT)
+    node = signed(ROOT)
     for position in range(start, end):
         if not may_have_child(sieve, node, chars[position]):
             return MISSING
@@ -68,10 +68,8 @@ def node_of(nodes: Array, sieve: Array, chars: Array, start: int, end: int) -> i
 
 
 @helper
-def _add_word(
-    nodes: Array, sieve: Array, chars: Array, start: int, end: int, frequency: int
-) -> None:
-    node = np.int64(ROOT)
+def add_path(nodes: Array, sieve: Array, chars: Array, start: int, end: int) -> int:
+    node = signed(ROOT)
     for position in range(start, end):
         parent, node = node, _probe(nodes, node, chars[position])
         if nodes[node].edge == EMPTY:
@@ -81,6 +79,14 @@ def _add_word(
             sieve[bit >> 3] |= 1 << (bit & 7)
             if parent != ROOT:
                 nodes[parent].edge |= HAS_CHILDREN
+    return node
+
+
+@helper
+def _add_word(
+    nodes: Array, sieve: Array, chars: Array, start: int, end: int, frequency: int
+) -> None:
+    node = add_path(nodes, sieve, chars, start, end)
     nodes[node].log_frequency = math.log(frequency)
     if frequency == 0:
         nodes[node].edge |= ALWAYS_SPLIT
@@ -94,11 +100,13 @@ def empty_trie(slots: int) -> tuple[Array, Array]:
 
 
 @kernel
-def add_words(nodes: Array, sieve: Array, chars: Array, frequency: int) -> int:
-    """Add one word; or, for a negative frequency, lines of `word frequency tag`. Returns the sum."""
-    if frequency >= 0:
-        _add_word(nodes, sieve, chars, 0, len(chars), frequency)
-        return frequency
+def add_word(nodes: Array, sieve: Array, chars: Array, frequency: int) -> None:
+    _add_word(nodes, sieve, chars, 0, len(chars), frequency)
+
+
+@kernel
+def add_dictionary(nodes: Array, sieve: Array, chars: Array) -> int:
+    """Add lines of `word frequency tag`. Returns the frequencies' sum, repeated words included."""
     total = position = 0
     while position < len(chars):
         start = position

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from zhtok.kernels.hashing import EMPTY, GOLDEN, ID_BITS, home_slot, scramble, table_size
 from zhtok.kernels.cpu import prefetch
-from zhtok.kernels.jit import helper, kernel
+from zhtok.kernels.hashing import EMPTY, GOLDEN, ID_BITS, home_slot, scramble, table_size
+from zhtok.kernels.jit import helper, kernel, signed, unsigned
 from zhtok.texts import Array, Texts
 
 ENTRY = np.dtype([("key", np.int64), ("word", np.int64)])
@@ -20,11 +20,11 @@ def _key(chars: Array, start: int, end: int) -> int:
         for position in range(start, end):
             key = (key + chars[position] + 1) * GOLDEN
         return ~scramble(key)
-    last = np.uint64(end - 1)
-    key = np.int64(chars[np.uint64(start)]) + 1
-    key |= (np.int64(chars[min(np.uint64(start + 1), last)]) + 1) << ID_BITS
-    key |= (np.int64(chars[last]) + 1) << 2 * ID_BITS
-    return key & (np.int64(1) << ID_BITS * length) - 1
+    last = unsigned(end - 1)
+    key = signed(chars[unsigned(start)]) + 1
+    key |= (signed(chars[min(unsigned(start + 1), last)]) + 1) << ID_BITS
+    key |= (signed(chars[last]) + 1) << 2 * ID_BITS
+    return key & (signed(1) << ID_BITS * length) - 1
 
 
 @helper
@@ -75,9 +75,14 @@ def keys_of(chars: Array, cuts: Array) -> Array:
 
 @kernel
 def _tally(
-    table: Array, chars: Array, cuts: Array, keys: Array, weights: Array, first: Array,
+    table: Array,
+    chars: Array,
+    cuts: Array,
+    keys: Array,
+    weights: Array,
+    first: Array,
     counts: Array,
-) -> int:  # fmt: skip
+) -> int:
     """Returns the number of distinct words, or -1 if there are more than `first` can hold."""
     rank_in_slot = np.empty(len(table), np.int32)
     distinct = 0
@@ -110,9 +115,15 @@ def count_words(words: Texts, weights: Array | None = None) -> tuple[Array, Arra
 
 @kernel
 def look_up(
-    chars: Array, bounds: Array, word_ends: Array, table: Array, known: Array, known_cuts: Array,
-    unknown: int, symbol_of: Array,
-) -> tuple[Array, Array, Array]:  # fmt: skip
+    chars: Array,
+    bounds: Array,
+    word_ends: Array,
+    table: Array,
+    known: Array,
+    known_cuts: Array,
+    unknown: int,
+    symbol_of: Array,
+) -> tuple[Array, Array, Array]:
     """Ids, their bounds by document, and their cuts in `chars`.
 
     A word that the table lacks is spelled by `symbol_of`, or is `unknown` if that is empty.

@@ -36,7 +36,7 @@ class Block(nn.Module):
         query, key, value = projected.unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         attended = functional.scaled_dot_product_attention(query, key, value, is_causal=True)
         states = states + self.after_attention(attended.transpose(1, 2).flatten(2))
-        return states + self.feed_forward(states)  # type: ignore[no-any-return]
+        return states + self.feed_forward(states)
 
 
 class Transformer(nn.Module):
@@ -70,7 +70,7 @@ class Transformer(nn.Module):
     def forward(self, ids: Tensor) -> Tensor:
         """The state at each position, from which the next symbol is predicted."""
         states = self.embedding(ids) + self.positions.weight[: ids.shape[1]]
-        return self.norm(self.blocks(states))  # type: ignore[no-any-return]
+        return self.norm(self.blocks(states))
 
     def bits(self, states: Tensor, targets: Tensor) -> Tensor:
         logits = functional.linear(states, self.embedding.weight, self.bias)

@@ -80,7 +80,7 @@ def _take_step(
         states = model(inputs.view(-1, settings.context)).flatten(0, 1)
         loss = model.bits(states[: len(ids) - 1], ids[1:]).sum() / schedule.step_tokens
     optimizer.zero_grad()
-    loss.backward()  # type: ignore[no-untyped-call]
+    loss.backward()
     torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
     optimizer.step()
 
@@ -153,12 +153,21 @@ def train_run(
             bar.update()
 
     characters, tokens, flops = spent(schedule.steps).values()
-    score = run | _score(model, settings, arrays, symbols - 1, 1.0) | {
-        "budget": settings.budget, "train_characters": characters, "train_tokens": tokens,
-        "flops": flops, "embedding_parameters": model.embedding_parameters,
-        "other_parameters": model.other_parameters, "layers": settings.layers,
-        "width": settings.width, "context": settings.context,
-    }  # fmt: skip
+    score: dict[str, Any] = (
+        run
+        | _score(model, settings, arrays, symbols - 1, 1.0)
+        | {
+            "budget": settings.budget,
+            "train_characters": characters,
+            "train_tokens": tokens,
+            "flops": flops,
+            "embedding_parameters": model.embedding_parameters,
+            "other_parameters": model.other_parameters,
+            "layers": settings.layers,
+            "width": settings.width,
+            "context": settings.context,
+        }
+    )
     if not math.isfinite(score["bits_per_char"]):
         raise InputError(f"Training {job.name} diverged. Lower config.lm.learning_rate.")
     checkpoint.unlink()

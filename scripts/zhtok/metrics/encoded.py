@@ -33,9 +33,15 @@ class Encoded:
         tokens, bounds = self.tokens, bounds_of(np.array(list(map(len, spellings))))
         starts, ends = tokens.starts.astype(np.int32), tokens.ends.astype(np.int32)
         return find_losses(
-            self.texts.chars, self.texts.bounds, tokens.ids, tokens.bounds, starts, ends,
-            np.frombuffer(b"".join(spellings), np.uint8), bounds,
-        )  # fmt: skip
+            self.texts.chars,
+            self.texts.bounds,
+            tokens.ids,
+            tokens.bounds,
+            starts,
+            ends,
+            np.frombuffer(b"".join(spellings), np.uint8),
+            bounds,
+        )
 
     @cached_property
     def is_lost(self) -> Array:

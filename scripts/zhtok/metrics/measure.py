@@ -46,9 +46,13 @@ def measure_arm(
     """Returns the file that holds the arm's `Measured`."""
     vocabulary = read_vocabulary(layout.VOCAB / arm["name"])
     evidence = Evidence(
-        arm["name"], encoder_for(vocabulary), settings, load_sample(sample, settings.resamples),
-        in_order(lanes, "train"), *load_references(references, settings.resamples),
-    )  # fmt: skip
+        arm["name"],
+        encoder_for(vocabulary),
+        settings,
+        load_sample(sample, settings.resamples),
+        in_order(lanes, "train"),
+        *load_references(references, settings.resamples),
+    )
     scores = {}
     with job.progress(len(METRICS), " metrics") as bar:
         for name, metric in METRICS.items():

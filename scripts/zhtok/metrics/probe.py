@@ -36,7 +36,7 @@ def _is_right(counts: Any, labels: Array, is_train: Array, is_test: Array) -> Ar
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")
         search.fit(features[is_train], labels[is_train])
-    return search.predict(features[is_test]) == labels[is_test]  # type: ignore[no-any-return]
+    return search.predict(features[is_test]) == labels[is_test]
 
 
 @metric

@@ -56,7 +56,7 @@ class Documents:
         if len(sums) < FEWEST_DOCUMENTS:
             return None
         totals = _draws(len(sums), self.resamples) @ sums
-        return totals[:, 0] / np.maximum(totals[:, 1], 1)  # type: ignore[no-any-return]
+        return totals[:, 0] / np.maximum(totals[:, 1], 1)
 
     def ratio(
         self,

@@ -18,7 +18,7 @@ _REASONS = {
     clicklog.BAD_FEATURE: "{!r} is not field:id:value",
     clicklog.BAD_ID: "the id in {!r} is not a whole number that fits int64",
     clicklog.BAD_WEIGHT: "the value in {!r} is not a number that fits float32",
-    clicklog.REPEATED: "{!r} is a second value for a single-valued field, and would shift the later ones",
+    clicklog.REPEATED: "{!r} is a second value for a single-valued field",
 }
 
 
@@ -89,12 +89,12 @@ class LogParser:
                 ends,
                 outcomes,
             )
-            if fields.count[0] < self._room:
+            if fields.used[0] < self._room:
                 break
             self._room *= 8
 
         for number, (start, end, rows_with, count, *_) in enumerate(
-            fields.records[: fields.count[0]].tolist()
+            fields.records[: fields.used[0]].tolist()
         ):
             if count:
                 is_named = number < len(self._names)

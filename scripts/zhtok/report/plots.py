@@ -75,7 +75,7 @@ def tradeoff(results: Results) -> Figure | None:
     figure = new_figure(_WIDTH, 4)
     axes = figure.subplots()
     for arm, row in results.overall.iterrows():
-        style = _style(results, str(arm)) | {"markersize": 9}
+        style: dict[str, Any] = _style(results, str(arm)) | {"markersize": 9}
         fill = "none" if row["lost_char_rate"] >= 0.01 else "full"
         axes.plot(
             1000 / row["chars_per_token"], row["bits_per_char"], fillstyle=fill, mew=1.6, **style

@@ -9,13 +9,18 @@ from zhtok.report.results import Results
 
 # An arm that loses this much more text than the best one may not lead on a score that ignores loss.
 _TOLERATED_LOSS = 0.01
+_CLAIMS = {
+    "chars_per_token": "makes the shortest sequences: {value:.2f} characters a token, for {cost}",
+    "word_f1": "agrees best with the gold words: an F1 of {value:.3f}",
+    "probe_bigram_accuracy": "serves a linear classifier best: {value:.3f} accuracy with bigrams",
+}
 
 
 def _listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def _lead(results: Results, metric: str, ranked: "pd.Series[float]", form: str) -> str:
+def _lead(results: Results, metric: str, ranked: "pd.Series[float]") -> str:
     """How the first of `ranked` stands to the others."""
     leader, *others = ranked.index
     tied = []
@@ -30,94 +35,84 @@ def _lead(results: Results, metric: str, ranked: "pd.Series[float]", form: str) 
     if not others or not (found := results.difference(metric, leader, others[0])):
         return ""
     gap, low, high = (
-        form.format(abs(x)) for x in (found.difference, *sorted((found.low, found.high), key=abs))
+        f"{abs(x):.3f}" for x in (found.difference, *sorted((found.low, found.high), key=abs))
     )
     return f" It leads {others[0]} by {gap} (95% interval {low} to {high})."
 
 
 def _cost(results: Results, arm: str) -> str:
-    row = results.overall.loc[arm]
-    return f"{row['embedding_parameters'] / 1e6:.1f}M embedding parameters"
+    return f"{results.overall['embedding_parameters'][arm] / 1e6:.1f}M embedding parameters"
 
 
-def _compressibility(results: Results) -> Iterator[str]:
+def _compressibility(results: Results) -> str:
     if "bits_per_char" not in results.overall:
-        reason = "no held-out document is new to the training text"
-        yield f"Bits per character are not scored: {reason if results.sample['is_held_out'] else 'no text is held out, so the other scores are on training text'}."
-        return
+        if results.sample["is_held_out"]:
+            return "Bits per character are not scored: all held-out text repeats training text."
+        return (
+            "Bits per character are not scored: no text is held out. Scores are on training text."
+        )
     ranked = results.overall["bits_per_char"].sort_values(kind="stable")
     best = ranked.index[0]
-    yield (
-        f"{best} has the lowest bits per character, {ranked.iloc[0]:.3f}, with lost text charged for."
-        + _lead(results, "bits_per_char", ranked, "{:.3f}")
-        + f" It takes {1000 / results.overall['chars_per_token'][best]:,.0f} tokens for 1,000 characters, and {_cost(results, best)}."
+    tokens = 1000 / results.overall["chars_per_token"][best]
+    return (
+        f"{best} has the lowest bits per character, {ranked.iloc[0]:.3f}, lost text included."
+        f"{_lead(results, 'bits_per_char', ranked)} It takes {tokens:,.0f} tokens for 1,000 "
+        f"characters, and {_cost(results, best)}."
     )
 
 
 def _among_faithful(results: Results) -> Iterator[str]:
     lost = results.overall["lost_char_rate"]
     faithful = results.overall[lost <= lost.min() + _TOLERATED_LOSS]
-    opening = "Of the arms that lose little text, " if len(faithful) < len(lost) else ""
-    ranked = faithful["chars_per_token"].sort_values(ascending=False, kind="stable")
-    yield (
-        f"{opening}{ranked.index[0]} makes the shortest sequences, at {ranked.iloc[0]:.2f} characters a token, for {_cost(results, ranked.index[0])}."
-        + _lead(results, "chars_per_token", ranked, "{:.3f}")
-    )
-    for metric, claim in (
-        ("word_f1", "agrees best with the gold words, at an F1 of"),
-        (
-            "probe_bigram_accuracy",
-            "serves a linear classifier best, at an accuracy with bigrams of",
-        ),
-    ):
+    opening = "Of the arms that lose little text, " * (len(faithful) < len(lost))
+    for metric, claim in _CLAIMS.items():
         if metric in faithful:
             ranked = faithful[metric].sort_values(ascending=False, kind="stable")
-            lead = _lead(results, metric, ranked, "{:.3f}")
-            yield f"{opening and 'Of those, '}{ranked.index[0]} {claim} {ranked.iloc[0]:.3f}.{lead}"
+            best = ranked.index[0]
+            said = claim.format(value=ranked.iloc[0], cost=_cost(results, best))
+            yield f"{opening}{best} {said}.{_lead(results, metric, ranked)}"
+            opening = opening and "Of those, "
 
 
-def _losses(results: Results) -> Iterator[str]:
+def _losses(results: Results) -> str:
+    def lose(arms: "pd.Series[float]") -> str:
+        return f"{_listed(list(arms.index))} {'lose' if len(arms) > 1 else 'loses'}"
+
     lost = results.overall["lost_char_rate"].sort_values(ascending=False, kind="stable")
-    much, little = lost[lost >= _TOLERATED_LOSS], lost[(lost > 0) & (lost < _TOLERATED_LOSS)]
-    parts = [f"{arm} loses {rate:.1%} of the characters" for arm, rate in much.items()]
-    if len(little):
-        parts.append(
-            f"{_listed(list(little.index))} {'lose' if len(little) > 1 else 'loses'} up to {little.max():.3%}"
-        )
+    parts = [f"{arm} loses {rate:.1%}" for arm, rate in lost[lost >= _TOLERATED_LOSS].items()]
+    if len(little := lost[(lost > 0) & (lost < _TOLERATED_LOSS)]):
+        parts.append(f"{lose(little)} up to {little.max():.3%}")
     if len(none := lost[lost == 0]):
-        parts.append(f"{_listed(list(none.index))} {'lose' if len(none) > 1 else 'loses'} nothing")
-    yield f"Lost text: {'; '.join(parts)}."
+        parts.append(f"{lose(none)} none")
+    return f"Of the text's characters, {'; '.join(parts)}."
 
 
 def language_model_sentence(models: pd.DataFrame) -> str:
-    scores = models.groupby("arm", sort=False)["bits_per_char"]
-    means = scores.mean().sort_values(kind="stable")
-    spread, first = float((scores.max() - scores.min()).max()), models.iloc[0]
+    scores, first = models.groupby("arm", sort=False)["bits_per_char"], models.iloc[0]
+    means, spread = scores.mean().sort_values(kind="stable"), (scores.max() - scores.min()).max()
     leader, *others = means.index
-    about = (
-        f"A very small transformer ({first['layers']} layers, width {first['width']}, "
-        if first["other_parameters"] < 1e6
-        else f"A small transformer ({first['layers']} layers, width {first['width']}, "
-    ) + (
+    model = (
+        f"A small transformer ({first['layers']} layers, width {first['width']}, "
         f"{first['other_parameters']:,} parameters besides embeddings, equal {first['budget']}, "
         f"up to {models['train_characters'].max():,} characters)"
     )
     if scores.size().min() < 2:
-        return f"{about} names no winner, since one seed shows no spread."
-    close = [
-        arm
-        for arm in others
-        if means[arm] - means[leader] <= spread or scores.min()[arm] <= scores.max()[leader]
-    ]
-    if close:
-        tied = _listed([leader, *close])
-        return f"{about} names no winner: the spread over seeds, up to {spread:.3f} bits, covers the difference between {tied}."
+        return f"{model} names no winner, since one seed shows no spread."
+    is_close = (means - means[leader] <= spread) | (scores.min() <= scores.max()[leader])
+    if close := [arm for arm in others if is_close[arm]]:
+        return (
+            f"{model} names no winner: the spread over seeds, up to {spread:.3f} bits, covers the "
+            f"difference between {_listed([leader, *close])}."
+        )
     margin = f", {means.iloc[1] - means.iloc[0]:.3f} below {others[0]}" if others else ""
-    return f"{about} does best with {leader}: {means.iloc[0]:.3f} bits per character{margin}. Seeds differ by up to {spread:.3f}."
+    return (
+        f"{model} does best with {leader}: {means.iloc[0]:.3f} bits per character{margin}. "
+        f"Seeds differ by up to {spread:.3f}."
+    )
 
 
 def sentences(results: Results) -> list[str]:
-    found = [*_compressibility(results), *_among_faithful(results), *_losses(results)]
+    found = [_compressibility(results), *_among_faithful(results), _losses(results)]
     if results.models is not None:
         found.append(language_model_sentence(results.models))
     return found

@@ -40,10 +40,15 @@ def encode_batch(
         paths = megatron.pair(prefix)
         tokens = job.once((arm["digest"], piece["folder"]), paths, write)
         return Shard(
-            name=piece["name"], split=split, source=piece["source"],
-            documents=piece["documents"][split], characters=piece["characters"][split],
-            tokens=tokens, sha256=job.digest(paths[0]), index_sha256=job.digest(paths[1]),
-        )  # fmt: skip
+            name=piece["name"],
+            split=split,
+            source=piece["source"],
+            documents=piece["documents"][split],
+            characters=piece["characters"][split],
+            tokens=tokens,
+            sha256=job.digest(paths[0]),
+            index_sha256=job.digest(paths[1]),
+        )
 
     # Megatron cannot open an empty shard.
     wanted = [

@@ -11,7 +11,7 @@ from zhtok.texts import Array, bounds_of
 
 _HEADER = struct.Struct("<9sQBQQ")  # magic, version, type code, sequences, documents + 1
 _MAGIC, _VERSION = b"MMIDIDX\0\0", 1
-_TYPES = {8: np.dtype("<u2"), 4: np.dtype("<i4")}
+_TYPES: dict[int, np.dtype[np.integer]] = {8: np.dtype("<u2"), 4: np.dtype("<i4")}
 
 
 def id_type(vocabulary_size: int) -> np.dtype[np.integer]:

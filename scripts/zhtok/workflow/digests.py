@@ -55,6 +55,7 @@ class DigestCache:
             write_bytes(self._path, json.dumps(self._known).encode())
 
 
+@cache
 def _module_file(module: str) -> Path:
     path = _PACKAGE.joinpath(*module.split(".")[1:])
     return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")

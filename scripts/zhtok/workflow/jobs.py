@@ -85,10 +85,14 @@ class Plan:
         _each(needs, earlier.append)
         job = PlannedJob(rule, name, key, list(dict.fromkeys(earlier)), size, is_current=False)
         task = self.tasks[job] = {
-            "rule": rule, "name": name, "key": key, "code": code,
+            "rule": rule,
+            "name": name,
+            "key": key,
+            "code": code,
             "arguments": arguments | dict([extent] if extent else []),
-            "needs": _each(needs, lambda job: (job.receipt, job.key)), "extent": extent[1] if extent else 0,
-        }  # fmt: skip
+            "needs": _each(needs, lambda job: (job.receipt, job.key)),
+            "extent": extent[1] if extent else 0,
+        }
         job.is_current = self._is_current(job, task["extent"])
         self.jobs[rule, name] = job
         return job

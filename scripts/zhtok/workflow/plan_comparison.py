@@ -11,9 +11,13 @@ def _sample(text: TextPlan, name: str, train_chars: int, **arguments: object) ->
     config = text.config
     budgets = {"train_chars": train_chars, "heldout_chars": config.evaluation.heldout_chars}
     return text.plan.add(
-        "sample", name, arguments=budgets | arguments, needs={"batches": text.batches},
-        after=text.manifest, size=sum(budgets.values()),
-    )  # fmt: skip
+        "sample",
+        name,
+        arguments=budgets | arguments,
+        needs={"batches": text.batches},
+        after=text.manifest,
+        size=sum(budgets.values()),
+    )
 
 
 def _language_models(text: TextPlan) -> PlannedJob:
@@ -27,7 +31,7 @@ def _language_models(text: TextPlan) -> PlannedJob:
             modules=text.modules[name],
             after=text.manifest,
             size=sample.size,
-        )  # fmt: skip
+        )
         for name, vocabulary in text.vocabularies.items()
     }
     # Under equal compute, the arm that is cheapest to train sets the budget.
@@ -39,7 +43,7 @@ def _language_models(text: TextPlan) -> PlannedJob:
             needs={"data": data[name], "rivals": rivals},
             arguments={"settings": replace(settings, seeds=(seed,))},
             size=settings.train_chars,
-        )  # fmt: skip
+        )
         for name in data
         for seed in settings.seeds
     ]
@@ -69,17 +73,20 @@ def plan_comparison(text: TextPlan, wants_lm: bool) -> list[str]:
             },
             after=text.manifest,
             size=sample.size,
-        )  # fmt: skip
+        )
         for name, arm in text.vocabularies.items()
     ]
     comparison = plan.add("compare", needs={"measured": measured}, after=text.manifest)
     language_models = _language_models(text)
     template = plan.root / "workflow" / "report" / "page.html.j2"
     plan.add(
-        "report", arguments={"template": template.read_text("utf-8"), "settings": config.evaluation},
+        "report",
+        arguments={"template": template.read_text("utf-8"), "settings": config.evaluation},
         needs={
-            "comparison": comparison, "sample": sample, "manifest": text.manifest,
+            "comparison": comparison,
+            "sample": sample,
+            "manifest": text.manifest,
             "language_models": language_models if wants_lm or language_models.is_current else None,
         },
-    )  # fmt: skip
+    )
     return gold.unread + labelled.unread

@@ -26,7 +26,7 @@ def plan_records(plan: Plan, config: Config) -> list[str]:
             f"logs{number}",
             size=sum(group.text_size for group in groups),
             arguments={"groups": groups, "schema": schema, "piece_bytes": config.piece_bytes},
-        )  # fmt: skip
+        )
         for number, groups in enumerate(batch_groups(inputs.groups, config.job_bytes))
     ]
     arguments = {"schema": schema, "inputs": inputs.listing}

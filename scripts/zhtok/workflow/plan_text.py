@@ -40,7 +40,8 @@ class TextPlan:
 
     def _plan_batches(self, groups: list[FileGroup]) -> None:
         """Evaluation-only text has batches of its own, so that adding some retrains nothing."""
-        config, reads = self.config, []
+        config = self.config
+        reads: list[PlannedJob] = []
         settings = {key: getattr(config, key) for key in ("piece_bytes", "heldout", "normalize")}
         for prefix, is_training in (("text", True), ("eval", False)):
             chosen = [group for group in groups if group.source.eval_only != is_training]
@@ -72,9 +73,12 @@ class TextPlan:
             return None
         name = f"{digest_of(user_words)[:8] if user_words else 'jieba'}.{lane.name}"
         return self.plan.jobs.get(("segment", name)) or self.plan.add(
-            "segment", name, arguments={"lane": lane.pieces, "user_words": user_words},
-            needs={"batch": lane.batch}, size=lane.size,
-        )  # fmt: skip
+            "segment",
+            name,
+            arguments={"lane": lane.pieces, "user_words": user_words},
+            needs={"batch": lane.batch},
+            size=lane.size,
+        )
 
     def _training_text(self, arm: Arm) -> tuple[dict[str, Any], int]:
         lanes = [lane for lane in self.lanes if lane.is_training]
@@ -90,10 +94,14 @@ class TextPlan:
         largest = max(other.size for other in self.arms if other.family == arm.family)
         needs, size = self._training_text(arm)
         return self.plan.jobs.get(("learn_merges", name)) or self.plan.add(
-            "learn_merges", name, arguments={"options": options, "user_words": arm.user_words},
-            needs=needs, modules=self.modules[arm.name], size=min(size, options.sample_chars),
+            "learn_merges",
+            name,
+            arguments={"options": options, "user_words": arm.user_words},
+            needs=needs,
+            modules=self.modules[arm.name],
+            size=min(size, options.sample_chars),
             extent=("size", largest),
-        )  # fmt: skip
+        )
 
     def _vocabulary(self, arm: Arm) -> PlannedJob:
         if arm.frozen:
@@ -106,18 +114,25 @@ class TextPlan:
         needs, size = self._training_text(arm) if arm.options.needs_corpus else ({}, 0)
         arguments = {"options": arm.options, "user_words": arm.user_words}
         return self.plan.add(
-            "vocab", arm.name, arguments=arguments | {"normalize": self.config.normalize},
-            needs=needs | {"merges": self._merges(arm)}, modules=self.modules[arm.name],
-            contents=self.plan.digests.of_all(arm.options.local_files()), size=size,
-        )  # fmt: skip
+            "vocab",
+            arm.name,
+            arguments=arguments | {"normalize": self.config.normalize},
+            needs=needs | {"merges": self._merges(arm)},
+            modules=self.modules[arm.name],
+            contents=self.plan.digests.of_all(arm.options.local_files()),
+            size=size,
+        )
 
     def _encode(self, arm: Arm, lane: Lane) -> PlannedJob:
         needs = {"arm": self.vocabularies[arm.name], "batch": lane.batch}
         return self.plan.add(
-            "encode", f"{arm.name}.{lane.name}", arguments={"lane": lane.pieces},
+            "encode",
+            f"{arm.name}.{lane.name}",
+            arguments={"lane": lane.pieces},
             needs=needs | {"segments": self._segments(arm.user_words, lane)},
-            modules=self.modules[arm.name], size=lane.size,
-        )  # fmt: skip
+            modules=self.modules[arm.name],
+            size=lane.size,
+        )
 
     def _exports(self) -> list[PlannedJob]:
         size = sum(lane.size for lane in self.lanes)
@@ -128,7 +143,7 @@ class TextPlan:
                 arguments={"export": replace(export, arms=())},
                 needs={"arm": self.vocabularies[name], "lanes": self.shards[name]},
                 size=size,
-            )  # fmt: skip
+            )
             for export in self.config.exports
             for name in export.arms or self.vocabularies
         ]
@@ -142,6 +157,7 @@ class TextPlan:
         resolved = asdict(replace(self.config, records=None, arms=tuple(arms)))
         needs = {"batches": self.batches, "arms": self.vocabularies, "shards": self.shards}
         return self.plan.add(
-            "manifest", arguments={"config": resolved, "inputs": inputs.listing},
+            "manifest",
+            arguments={"config": resolved, "inputs": inputs.listing},
             needs=needs | {"exports": self._exports(), "demo": self.demo},
-        )  # fmt: skip
+        )

@@ -89,16 +89,17 @@ class Session:
         job: PlannedJob = self._jobs[rule, wildcards.get("job", ONLY)]
         return job
 
-    @property
-    def command(self) -> str:
-        """Every rule's shell command."""
+    def command(self, script: str) -> str:
+        """A plain shell command starts in a third of the time that a `script:` job takes."""
         methods = self._workflow.deployment_settings.deployment_method
         uses_conda = any(method.name == "CONDA" for method in methods)
         python = f"PYTHONPATH={_LIBRARY} python" if uses_conda else shlex.quote(sys.executable)
-        scripts = shlex.quote(f"{self._workflow.basedir}/scripts")
+        path = shlex.quote(f"{self._workflow.basedir}/{script}")
         # Huge pages spare a job most of its page faults. Other C libraries ignore the setting.
-        start = f"GLIBC_TUNABLES=glibc.malloc.hugetlb=1 {python} {scripts}".replace("{", "{{").replace("}", "}}")
-        return start + "/{rule}.py {output.receipt:q} {log:q} {threads}"
+        start = f"GLIBC_TUNABLES=glibc.malloc.hugetlb=1 {python} {path}".replace("{", "{{").replace(
+            "}", "}}"
+        )
+        return start + " {output.receipt:q} {log:q} {threads}"
 
     def inputs(self, rule: str, follow: bool = False) -> Callable[[Any], list[Any]]:
         """Receipts of earlier jobs. Only with `follow` does a rerun of those alone cause one."""

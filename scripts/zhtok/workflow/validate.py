@@ -64,7 +64,7 @@ def _describe(model: Any, problem: Any, where: str) -> str:
     return f"{place}: {message}{shown}."
 
 
-_adapter = cache(TypeAdapter)
+_adapter: Any = cache(TypeAdapter)
 
 
 def _build(model: type[Model], data: object, where: str) -> Model:
@@ -175,9 +175,10 @@ def _frozen_arm(name: str, settings: dict[str, Any], folder: Path, config: Confi
         differing = [
             key for key in settings if key in trained and getattr(asked, key) != trained[key]
         ]
-        if differing or ("user_dict" in settings and asked.user_words() != words):
+        differing += ["user_dict"] * ("user_dict" in settings and asked.user_words() != words)
+        if differing:
             raise InputError(
-                f"config.arms.{name}: {folder} was trained with another {(differing or ['user_dict'])[0]}. "
+                f"config.arms.{name}: {folder} was trained with another {differing[0]}. "
                 "To train a new arm, give it a new name."
             )
     return Arm(name, header["kind"], words, frozen=folder)
@@ -188,7 +189,7 @@ def validate_arms(config: Config) -> list[Arm]:
     arms: list[Arm] = []
     for listed in config.arms or [{"name": name} for name in frozen or BUILT_IN]:
         for entry in _swept(listed):
-            name = _build(FolderName, entry.pop("name"), "config.arms: name")  # type: ignore[arg-type]
+            name = _build(FolderName, entry.pop("name"), "config.arms: name")
             if name.casefold() in (arm.name.casefold() for arm in arms):
                 raise InputError(f"config.arms: two arms are named {name!r}.")
             if name in frozen:

@@ -54,7 +54,7 @@ def learn_merges(options: Options, corpus: "TrainingCorpus") -> list[tuple[int, 
     from zhtok import characters
     from zhtok.arms.encoder import NO_WORD_ENDS, symbol_table
     from zhtok.corpus.pieces import load_word_ends
-    from zhtok.kernels import bpe_train
+    from zhtok.kernels import bpe_train, pair_index
 
     def can_merge(char: str) -> bool:
         is_split = options.split_punctuation and characters.is_punctuation(char)
@@ -62,7 +62,7 @@ def learn_merges(options: Options, corpus: "TrainingCorpus") -> list[tuple[int, 
 
     tokens = _first_tokens(options, corpus)
     mergeable = [token if len(token) == 1 and can_merge(token) else "" for token in tokens]
-    symbol_of = symbol_table(mergeable, unknown=bpe_train.BARRIER)
+    symbol_of = symbol_table(mergeable, unknown=pair_index.BARRIER)
     room = 2 * min(corpus.characters, options.sample_chars) + 1  # only what is filled takes memory
     cells = np.zeros(room, np.uint16 if max(options.size, len(tokens)) <= 1 << 16 else np.uint32)
     filled = 1
@@ -74,9 +74,14 @@ def learn_merges(options: Options, corpus: "TrainingCorpus") -> list[tuple[int, 
     banned = [[int(symbol_of[ord(char)]) for char in name] for name in CONTROL_TOKENS]
     with corpus.job.progress(options.size - len(tokens), " merges") as bar:
         return bpe_train.learn_merges(
-            cells[:filled], len(tokens), options.size, options.min_pair_count,
-            options.max_token_length, [ids for ids in banned if all(ids)], bar.update,
-        )  # fmt: skip
+            cells[:filled],
+            len(tokens),
+            options.size,
+            options.min_pair_count,
+            options.max_token_length,
+            [ids for ids in banned if all(ids)],
+            bar.update,
+        )
 
 
 def train(options: Options, corpus: "TrainingCorpus") -> Vocabulary:
@@ -139,7 +144,10 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
     def shortcut() -> "StringEncoder":
         from zhtok.kernels import strings
 
-        quick, general = strings.bound(strings.bpe_ids, *tables), Encoder(vocabulary, cut).for_strings()
+        quick, general = (
+            strings.bound(strings.bpe_ids, *tables),
+            Encoder(vocabulary, cut).for_strings(),
+        )
         if first_byte_id:
             return lambda text: general(text) if UNKNOWN in (ids := quick(text)) else ids
         return quick

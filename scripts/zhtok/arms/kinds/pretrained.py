@@ -92,4 +92,4 @@ def huggingface(vocabulary: Vocabulary) -> dict[str, Any]:
 def encoder(vocabulary: Vocabulary) -> "Encoder":
     from zhtok.arms.outside import OutsideEncoder
 
-    return OutsideEncoder(vocabulary, vocabulary.model["definition"])
+    return OutsideEncoder(vocabulary)

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 # "[" stands alone so that no text spells a control token. sentencepiece reserves the others.
 _ALONE = "[▁▅\0"
 _LONGEST_RUN = 1000
+_SCORE_STEPS = 1024  # such scores parse and add exactly, so every runtime sees the same ties
+_UNKNOWN_PENALTY = 10  # as in sentencepiece and `tokenizers`
 _TRAINING_THREADS = 4  # fixed, because it decides the order of floating-point sums
 
 
@@ -32,11 +34,19 @@ def _train_pieces(runs: list[str], size: int) -> dict[str, float]:
 
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter(runs), model_writer=model, vocab_size=size + 1,
-        hard_vocab_limit=False, character_coverage=1.0, normalization_rule_name="identity",
-        add_dummy_prefix=False, bos_id=-1, eos_id=-1, max_sentence_length=4 * _LONGEST_RUN,
-        num_threads=_TRAINING_THREADS, minloglevel=2,
-    )  # fmt: skip
+        sentence_iterator=iter(runs),
+        model_writer=model,
+        vocab_size=size + 1,
+        hard_vocab_limit=False,
+        character_coverage=1.0,
+        normalization_rule_name="identity",
+        add_dummy_prefix=False,
+        bos_id=-1,
+        eos_id=-1,
+        max_sentence_length=4 * _LONGEST_RUN,
+        num_threads=_TRAINING_THREADS,
+        minloglevel=2,
+    )
     trained = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
     return {trained.id_to_piece(id): trained.get_score(id) for id in range(1, len(trained))}
 
@@ -62,7 +72,8 @@ def train(options: Options, corpus: "TrainingCorpus") -> Vocabulary:
     about: dict[str, Any] = {"sampled_characters": min(corpus.characters, options.sample_chars)}
     if len(tokens) < options.size:
         about["why_smaller"] = "sentencepiece finds no further pieces in the training text"
-    model = {"scores": [0.0] * len(CONTROL_TOKENS) + list(scores.values())}
+    exact = [round(score * _SCORE_STEPS) / _SCORE_STEPS for score in scores.values()]
+    model = {"scores": [0.0] * len(CONTROL_TOKENS) + exact}
     return Vocabulary("unigram", tokens, model, about=about)
 
 
@@ -74,6 +85,22 @@ def huggingface(vocabulary: Vocabulary) -> tokenizer_json.Json:
 
 
 def encoder(vocabulary: Vocabulary) -> "Encoder":
-    from zhtok.arms.outside import OutsideEncoder
+    import numpy as np
 
-    return OutsideEncoder(vocabulary, huggingface(vocabulary) | {"normalizer": None})
+    from zhtok.arms.encoder import Encoder
+    from zhtok.kernels import trie, unigram
+    from zhtok.kernels.hashing import table_size
+    from zhtok.texts import Array, Texts, Tokens
+
+    pieces, scores = Texts.of(vocabulary.tokens), np.array(vocabulary.model["scores"])
+    nodes, sieve = trie.empty_trie(table_size(len(pieces.chars)))
+    id_of = np.zeros(len(nodes), np.uint32)
+    unigram.add_pieces(
+        nodes, sieve, id_of, pieces.chars, pieces.bounds, scores, len(CONTROL_TOKENS)
+    )
+    tables = nodes, sieve, id_of, UNKNOWN, scores.min() - _UNKNOWN_PENALTY, ord("[")
+
+    def cut(texts: Texts, _word_ends: Array) -> Tokens:
+        return Tokens.tiling(*unigram.encode(texts.chars, texts.bounds, *tables))
+
+    return Encoder(vocabulary, cut)

@@ -1,0 +1,165 @@
+"""Whole runs, on a folder of UTF-8 `.txt` files with a document a line.
+
+./run benchmarks/workflow.py corpus/ [--only five rerun] [--cores 2]
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+
+from timing import read_lines
+
+ROOT = Path(__file__).resolve().parents[1]
+FIVE_ARMS = "arms=char,bpe8k,bpe32k,word50k,wordfb"
+
+
+class Bench:
+    def __init__(self, corpus: Path, cores: int) -> None:
+        self.corpus, self.cores = corpus, cores
+        self.files = sorted(corpus.glob("*.txt"))
+
+    def time(self, label: str, *command: object, **environment: str) -> None:
+        start = time.perf_counter()
+        done = subprocess.run(
+            list(map(str, command)), capture_output=True, text=True, env=os.environ | environment
+        )
+        if done.returncode:
+            sys.exit(done.stderr)
+        print(f"{label:<48}{time.perf_counter() - start:8.1f} s", flush=True)
+
+    def run(
+        self, label: str, target: str, *config: str, clean: bool = True, **environment: str
+    ) -> None:
+        for folder in ("results", "zhtok-work", ".snakemake") if clean else ():
+            shutil.rmtree(folder, ignore_errors=True)
+        options = ["-s", ROOT / "Snakefile", "--cores", self.cores, "--config", *config]
+        self.time(label, sys.executable, "-m", "snakemake", target, *options, **environment)
+
+    def show_memory(self) -> None:
+        peaks: dict[str, float] = {}
+        for path in Path("zhtok-work/benchmarks").glob("*/*.tsv"):
+            peak = pd.read_table(path)["max_rss"].max()
+            peaks[path.parent.name] = max(peaks.get(path.parent.name, 0), peak)
+        print("  peak MB:", ", ".join(f"{rule} {peak:.0f}" for rule, peak in sorted(peaks.items())))
+
+
+def five(bench: Bench) -> None:
+    bench.run("five arms to shards", "shards", f"corpus={bench.corpus}", FIVE_ARMS)
+    bench.show_memory()
+
+
+def plain(bench: Bench) -> None:
+    Path("all.txt").write_bytes(b"".join(path.read_bytes() for path in bench.files))
+    bench.time("five arms by plain.py", sys.executable, ROOT / "benchmarks/plain.py", "all.txt")
+
+
+def default(bench: Bench) -> None:
+    bench.run("six arms to the report", "all", f"corpus={bench.corpus}")
+    bench.show_memory()
+    bench.run("the same again", "all", f"corpus={bench.corpus}", clean=False)
+
+
+def cold(bench: Bench) -> None:
+    cache = {"NUMBA_CACHE_DIR": str(Path("compiled").absolute())}
+    bench.run(
+        "six arms to the report, compiling", "all", f"corpus={bench.corpus}", clean=True, **cache
+    )
+
+
+def demo(bench: Bench) -> None:
+    cache = {"NUMBA_CACHE_DIR": str(Path("compiled").absolute())}
+    for label in ("the demo, compiling", "the demo"):
+        bench.run(label, "all", "heldout=0.02", clean=True, **cache)
+
+
+def rerun(bench: Bench) -> None:
+    shutil.copytree(bench.corpus, "data")
+    bench.run("six arms to shards", "shards", "corpus=data")
+    shutil.copytree("results/vocab", "frozen")
+    lines = [line for path in bench.files for line in read_lines(path)]
+    largest = max(bench.files, key=lambda path: path.stat().st_size).name
+    for turn, (label, name) in enumerate((("in a new file", "new.txt"), ("appended", largest))):
+        with Path("data", name).open("a", encoding="utf-8") as file:
+            file.writelines(line[::-1] + "\n" for line in lines[turn::100])
+        bench.run(
+            f"frozen, 1% more text {label}",
+            "shards",
+            "corpus=data",
+            "vocab_from=frozen",
+            clean=False,
+        )
+
+
+def formats(bench: Bench) -> None:
+    for form in ("jsonl", "parquet", "csv"):
+        Path(form).mkdir()
+        for path in bench.files:
+            table, target = (
+                pd.DataFrame({"text": read_lines(path)}),
+                Path(form, f"{path.stem}.{form}"),
+            )
+            if form == "jsonl":
+                table.to_json(target, orient="records", lines=True, force_ascii=False)
+            else:
+                getattr(table, f"to_{form}")(target)
+        bench.run(f"five arms to shards, from {form}", "shards", f"corpus={form}", FIVE_ARMS)
+
+
+def tenfold(bench: Bench) -> None:
+    """Ten copies. In nine, 300 common characters trade places, which changes words and pairs."""
+    Path("data").mkdir()
+    sample = "".join(path.read_text("utf-8")[:1_000_000] for path in bench.files)
+    common = [char for char, _ in Counter(sample).most_common() if "一" <= char <= "龥"][200:500]
+    for copy in range(10):
+        swapped = random.Random(copy).sample(common, len(common)) if copy else common
+        table = str.maketrans("".join(common), "".join(swapped))
+        for path in bench.files:
+            Path("data", f"{copy}-{path.name}").write_text(
+                path.read_text("utf-8").translate(table), "utf-8"
+            )
+    # Every character is now seen ten times, so bpe8k needs a higher count to fit its alphabet.
+    arms = [
+        "char",
+        *({"name": name, "min_count": 30} for name in ("bpe8k", "bpe32k")),
+        "word50k",
+        "wordfb",
+    ]
+    bench.run(
+        "five arms to shards, ten times the text",
+        "shards",
+        "corpus=data",
+        f"arms={json.dumps(arms)}",
+    )
+    bench.show_memory()
+
+
+SCENARIOS: dict[str, Callable[[Bench], None]] = {
+    each.__name__: each for each in (five, plain, default, cold, demo, rerun, formats, tenfold)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=lambda name: Path(name).resolve())
+    parser.add_argument("--cores", type=int, default=2)
+    parser.add_argument("--only", nargs="+", choices=SCENARIOS, default=list(SCENARIOS))
+    options = parser.parse_args()
+    for name in options.only:
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            SCENARIOS[name](Bench(options.corpus, options.cores))
+
+
+if __name__ == "__main__":
+    main()
