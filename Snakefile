@@ -1,4 +1,4 @@
-"""zhtok: from a corpus to tokenizers, shards and a report. config/README.md lists the keys."""
+# zhtok: from a corpus to tokenizers, shards and a report. config/README.md lists the keys.
 
 import os
 import sys

@@ -5,6 +5,7 @@ import re
 import runpy
 import subprocess
 import sys
+import sysconfig
 import tomllib
 from importlib.metadata import distributions
 
@@ -25,7 +26,7 @@ VERSIONS = (
 def test_every_installed_package_is_pinned():
     installed = {
         re.sub("[_.]", "-", each.name.lower()): each.version.partition("+")[0]
-        for each in distributions()
+        for each in distributions(path=[sysconfig.get_path("purelib")])
     }
     del installed["zhtok"]
     assert installed == {name: VERSIONS.get(name) for name in installed}

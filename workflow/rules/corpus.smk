@@ -32,9 +32,9 @@ rule read:
         "zhtok-work/logs/read/{job}.log",
     benchmark:
         "zhtok-work/benchmarks/read/{job}.tsv"
+    priority: 20
     conda:
         "../../envs/core.yaml"
-    priority: 20
     threads: session.threads("read")
     resources:
         mem_mb=session.memory("read", base=400, per_piece=20),

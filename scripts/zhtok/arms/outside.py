@@ -40,14 +40,14 @@ class OutsideEncoder(Encoder):
         return list(self._library.encode(text, add_special_tokens=False).ids)
 
     def _cut_with_offsets(self, texts: Texts, _word_ends: Array) -> Tokens:
-        rows, spans = [], [np.empty((0, 2), np.int64)]
+        parts, spans = [_flat([])], [np.empty((0, 2), np.int32)]
         for first, last in batches(texts.bounds, _BATCH):
             strings = texts.between(first, last).strings()
             encodings = self._library.encode_batch(strings, add_special_tokens=False)
-            rows += [encoding.ids for encoding in encodings]
+            parts.append(_flat([encoding.ids for encoding in encodings]))
             offsets = chain.from_iterable(encoding.offsets for encoding in encodings)
-            spans.append(np.fromiter(chain.from_iterable(offsets), np.int64).reshape(-1, 2))
-        ids, lengths = _flat(rows)
+            spans.append(np.fromiter(chain.from_iterable(offsets), np.int32).reshape(-1, 2))
+        ids, lengths = map(np.concatenate, zip(*parts, strict=True))
         starts, ends = np.concatenate(spans).T + np.repeat(texts.bounds[:-1], lengths)
         return Tokens(ids, bounds_of(lengths), starts, ends)
 

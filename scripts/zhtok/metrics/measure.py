@@ -55,7 +55,7 @@ def measure_arm(
     )
     scores = {}
     with job.progress(len(METRICS), " metrics") as bar:
-        for name, metric in METRICS.items():
+        for name, metric in sorted(METRICS.items()):
             scores[name] = list(metric(evidence))
             bar.update()
     table = job.result(layout.METRICS / "vocabulary" / f"{arm['name']}.csv")
