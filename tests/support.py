@@ -6,6 +6,7 @@ import importlib.util
 import json
 import re
 import runpy
+import shutil
 import subprocess
 import sys
 from functools import cache
@@ -72,6 +73,14 @@ def lines(texts):
 
 def jsonl(texts, field="text"):
     return lines(json.dumps({field: text}, ensure_ascii=False) for text in texts)
+
+
+def copy_of_checkout(folder):
+    """With the compiled kernels, if there are any."""
+    for name in ("config", "envs", "profiles", "scripts", "workflow"):
+        shutil.copytree(ROOT / name, folder / name)
+    shutil.copy(ROOT / "Snakefile", folder)
+    return folder
 
 
 @cache

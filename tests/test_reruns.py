@@ -12,7 +12,7 @@ import time
 import pytest
 
 import zhtok
-from support import ROOT, Project, lines, news
+from support import Project, copy_of_checkout, lines, news
 from zhtok.errors import InputError
 from zhtok.workflow import digests
 
@@ -200,10 +200,7 @@ def test_a_frozen_vocabulary_encodes_only_new_text(done):
 
 
 def test_edited_code_reruns_the_rules_that_use_it(done, tmp_path):
-    done.root = tmp_path / "a checkout"
-    for name in ("config", "envs", "profiles", "scripts", "workflow"):
-        shutil.copytree(ROOT / name, done.root / name, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(ROOT / "Snakefile", done.root)
+    done.root = copy_of_checkout(tmp_path / "a checkout")
 
     def after_editing(name):
         with (done.root / "scripts/zhtok" / name).open("a") as file:

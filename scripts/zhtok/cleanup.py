@@ -46,7 +46,7 @@ def remove_unclaimed(job: Job) -> None:
             path.unlink()
     kept = set().union(*claimed.values())
 
-    for ledger in list(layout.LEDGER.iterdir()):
+    for ledger in list(layout.LEDGER.glob("[!.]*")):
         if _same_branch(job, ledger.name.partition(".")[0]):
             written = set(filter(None, ledger.read_text("utf-8", "replace").split("\n")))
             for name in written - kept:
@@ -57,6 +57,7 @@ def remove_unclaimed(job: Job) -> None:
                 write_bytes(ledger, "\n".join(sorted(claims)).encode())
             else:
                 ledger.unlink()
+    _tidy_folder(layout.LEDGER)
 
     planned = set(job.plan.values())  # an unfinished job's own folder may hold a checkpoint
     for entry in list(layout.STORE.glob("*/*")):

@@ -27,6 +27,7 @@ def _set_style() -> None:
         "axes.spines.top": False, "axes.spines.right": False, "axes.grid": True,
         "axes.axisbelow": True, "axes.titlesize": 9.5, "grid.color": "#e6e6e6",
         "axes.formatter.useoffset": False, "legend.frameon": False, "savefig.dpi": 160,
+        "figure.constrained_layout.wspace": 0.05,
     })  # fmt: skip
 
 

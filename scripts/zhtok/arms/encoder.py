@@ -10,6 +10,7 @@ from zhtok.arms.vocabulary import UNKNOWN, Vocabulary
 from zhtok.texts import CODE_POINTS, Array, Texts, Tokens, batches, bounds_of
 
 Cut = Callable[[Texts, Array], Tokens]
+Decoder = Callable[[Sequence[int]], str]
 StringEncoder = Callable[[str], list[int]]
 
 BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
@@ -76,8 +77,13 @@ class Encoder:
             spellings[first : first + 256] = [bytes([byte]) for byte in range(256)]
         return spellings
 
-    def decode(self, ids: list[int]) -> str:
-        return b"".join(map(self.spellings.__getitem__, ids)).decode(errors="replace")
+    def decoder(self, hidden: set[int | None]) -> Decoder:
+        """Leaves the `hidden` ids out, and raises KeyError for one that is not in the vocabulary."""
+        if "first_byte_id" in self.vocabulary.model:
+            utf8 = dict(enumerate(self.spellings)) | dict.fromkeys(hidden, b"")
+            return lambda ids: b"".join([utf8[id] for id in ids]).decode(errors="replace")
+        names = dict(enumerate(self.vocabulary.tokens)) | dict.fromkeys(hidden, "")
+        return lambda ids: "".join([names[id] for id in ids])
 
 
 def encoder_for(vocabulary: Vocabulary) -> Encoder:

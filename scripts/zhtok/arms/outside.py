@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 import tokenizers
 
-from zhtok.arms.encoder import Encoder
+from zhtok.arms.encoder import Decoder, Encoder
 from zhtok.arms.vocabulary import Vocabulary
 from zhtok.texts import Array, Texts, Tokens, batches, bounds_of
 
@@ -79,5 +79,6 @@ class OutsideEncoder(Encoder):
 
         return [spell(id, token) for id, token in enumerate(self.vocabulary.tokens)]
 
-    def decode(self, ids: list[int]) -> str:
-        return str(self._library.decode(ids, skip_special_tokens=False))
+    def decoder(self, hidden: set[int | None]) -> Decoder:
+        is_shown = {id: id not in hidden for id in range(len(self.vocabulary.tokens))}
+        return lambda ids: self._library.decode([id for id in ids if is_shown[id]], False)

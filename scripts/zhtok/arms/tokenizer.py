@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zhtok.arms.encoder import StringEncoder, encoder_for
+from zhtok.arms.encoder import Decoder, StringEncoder, encoder_for
 from zhtok.arms.vocabulary import Vocabulary
 from zhtok.characters import normalized
 from zhtok.errors import InputError
@@ -168,11 +168,13 @@ class Tokenizer:
 
     def decode(self, ids: Sequence[int] | Array, keep_special: bool = False) -> str:
         """The text, without `[PAD]`, `[CLS]` and `[SEP]` unless `keep_special` is set."""
-        listed: list[int] = ids.tolist() if hasattr(ids, "tolist") else list(ids)
-        if listed and not 0 <= min(listed) <= max(listed) < self.size:
-            wrong = next(id for id in listed if not 0 <= id < self.size)
-            raise InputError(f"Id {wrong} is not in this vocabulary of {self.size} entries.")
-        hidden = set() if keep_special else {self.pad_id, self.cls_id, self.sep_id}
-        if not hidden.isdisjoint(listed):
-            listed = [id for id in listed if id not in hidden]
-        return self._encoder.decode(listed)
+        listed = ids.tolist() if hasattr(ids, "tolist") else ids
+        try:
+            return self._decoders[keep_special](listed)
+        except KeyError as error:
+            raise InputError(f"Id {error} is not in this vocabulary of {self.size}.") from None
+
+    @cached_property
+    def _decoders(self) -> list[Decoder]:
+        hidden = {self.pad_id, self.cls_id, self.sep_id}
+        return [self._encoder.decoder(hidden), self._encoder.decoder(set())]

@@ -38,7 +38,7 @@ def _scored(results: Results, *metrics: str) -> list[str]:
 
 def _label_axis(axes: Axes, metric: str) -> None:
     axes.set_title(_TITLES[metric])
-    axes.xaxis.set_major_locator(MaxNLocator(4))
+    axes.xaxis.set_major_locator(MaxNLocator(4, prune="upper"))
     axes.grid(axis="y", visible=False)
     if metric == "lost_char_rate":
         axes.xaxis.set_major_formatter(PercentFormatter(1))
@@ -113,7 +113,8 @@ def sizes(results: Results) -> Figure | None:
             rows = results.overall.loc[family]
             axes.plot(rows["vocab_size"], rows[metric], color="#aaaaaa", linewidth=1)
             for arm in family:
-                axes.plot(rows["vocab_size"][arm], rows[metric][arm], **_style(results, arm))
+                point = rows["vocab_size"][arm], rows[metric][arm]
+                axes.plot(*point, clip_on=False, **_style(results, arm))
         axes.set(
             xlabel="Vocabulary size", title=_TITLES[metric], xlim=(0, 1.05 * axes.get_xlim()[1])
         )

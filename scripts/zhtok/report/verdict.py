@@ -9,6 +9,7 @@ from zhtok.report.results import Results
 
 # An arm that loses this much more text than the best one may not lead on a score that ignores loss.
 _TOLERATED_LOSS = 0.01
+_MOST_NAMED = 5
 _CLAIMS = {
     "chars_per_token": "makes the shortest sequences: {value:.2f} characters a token, for {cost}",
     "word_f1": "agrees best with the gold words: an F1 of {value:.3f}",
@@ -17,6 +18,8 @@ _CLAIMS = {
 
 
 def _listed(names: Sequence[str]) -> str:
+    if len(names) > _MOST_NAMED:
+        names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1} other arms"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 

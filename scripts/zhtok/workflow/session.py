@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +47,8 @@ def _refusing() -> Iterator[None]:
 class Session:
     def __init__(self, workflow: Any, raw_config: dict[str, Any]) -> None:
         self._workflow = workflow
+        methods = workflow.deployment_settings.deployment_method
+        self._uses_conda = any(method.name == "CONDA" for method in methods)
         # A conda with no channel set would refuse the pin files, and Snakemake would only warn.
         os.environ.setdefault("CONDA_CHANNELS", "conda-forge")
         if workflow.is_main_process:
@@ -60,6 +63,8 @@ class Session:
         self._plan = Plan(Path(self._workflow.basedir), DigestCache(_STATE / "digests.json"))
         targets = set(map(str, self._workflow.dag_settings.targets))
         with _refusing():
+            if "lm" in targets and not (self._uses_conda or find_spec("torch")):
+                raise InputError("The target `lm` needs PyTorch: ./run --extra lm snakemake lm")
             messages.name_unread(fill_plan(self._plan, self.config, targets))
             self._plan.digests.save()
         self._share_cores(list(self._plan.jobs.values()))
@@ -91,9 +96,7 @@ class Session:
 
     def command(self, script: str) -> str:
         """A plain shell command starts in a third of the time that a `script:` job takes."""
-        methods = self._workflow.deployment_settings.deployment_method
-        uses_conda = any(method.name == "CONDA" for method in methods)
-        python = f"PYTHONPATH={_LIBRARY} python" if uses_conda else shlex.quote(sys.executable)
+        python = f"PYTHONPATH={_LIBRARY} python" if self._uses_conda else shlex.quote(sys.executable)
         path = shlex.quote(f"{self._workflow.basedir}/{script}")
         # Huge pages spare a job most of its page faults. Other C libraries ignore the setting.
         start = f"GLIBC_TUNABLES=glibc.malloc.hugetlb=1 {python} {path}".replace("{", "{{").replace(
@@ -172,6 +175,7 @@ class Session:
         write_bytes(layout.PLAN, pickle.dumps((self.config, self._jobs)))
 
     def finish(self) -> None:
+        archive_vocabularies()  # so that deleting results/ loses none either
         messages.show_results(
             ("manifest", ONLY) in self._jobs, ("summarize_records", ONLY) in self._jobs
         )
