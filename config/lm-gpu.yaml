@@ -7,5 +7,5 @@ lm:
   width: 512
   heads: 8
   context: 1024
-  batch: 32
+  batch: 16
   learning_rate: 0.001

@@ -139,7 +139,7 @@ class Records(Section):
 @dataclass(frozen=True, kw_only=True)
 class LanguageModel(Section):
     budget: Literal["text", "compute"] = "text"
-    train_chars: Count = 1_500_000
+    train_chars: Count = 400_000
     seeds: Annotated[tuple[Annotated[int, Within(ge=0)], ...], Within(min_length=1)] = (1, 2)
     layers: Count = 2
     width: Count = 64
