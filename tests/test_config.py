@@ -91,6 +91,12 @@ def test_a_wrong_config_stops_before_any_job(project):
     assert not (project.folder / "results").exists()
 
 
+def test_a_target_of_no_arm_is_refused(project):
+    project.write("data/a.txt", "你好")
+    output = project.snakemake("results/vocab/nope/vocab.json", fails=True)
+    assert "no job 'nope'" in output and "Traceback" not in output
+
+
 def test_bad_input_is_one_message_on_the_terminal(project):
     project.write("data/a.jsonl", '{"text": "好"}\n{"body": "坏"}\n')
     project.write("data/notes.docx", "")

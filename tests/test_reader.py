@@ -6,6 +6,7 @@ import gzip
 import io
 import lzma
 import resource
+import shutil
 import subprocess
 import sys
 
@@ -64,6 +65,11 @@ SAME_DOCUMENTS = {
     "titled.csv": table([["语料 2024", ""], [], ROWS[0], [], *ROWS[1:]], quoting=csv.QUOTE_ALL),
     "one-column.csv": lines(["text", *TEXTS]),
     "a.tsv": table(ROWS, delimiter="\t"),
+    "all-quoted.tsv": table(ROWS, delimiter="\t", quoting=csv.QUOTE_ALL),
+    "wrapped.csv": table([["id", "text", "备\n注"], *([*row, "x"] for row in ROWS[1:])]),
+    "spaced.csv": "id, text\n" + table(ROWS[1:], quoting=csv.QUOTE_NONNUMERIC).replace(',"', ', "'),
+    "trailing.csv": table([ROWS[0], *([*row, ""] for row in ROWS[1:])]),
+    "notes.csv": table([[*ROWS[0], ""], *([*row, "note"] for row in ROWS[1:])]),
     "a.parquet": as_parquet(id=range(5), text=TEXTS),
     "large.parquet": as_parquet(text=pa.array(TEXTS, pa.large_string()).dictionary_encode()),
 }
@@ -117,6 +123,8 @@ BAD_RECORDS = [
     ("a.jsonl", jsonl(["甲"]) + '["乙"]\n' + jsonl(["丙"]), "line 2: not a JSON object"),
     ("a.txt", "甲\n".encode() + b"\xe4\xb9\n" + "丙\n".encode(), "line 2: not valid utf-8"),
     ("a.csv", "id,text\n1,甲\n2,乙,丁\n3,丙\n", "line 3: 3 cells under 2 columns"),
+    ("a.csv", "text,tag\n甲,\n乙,丁,\n丙,\n", "line 3: 3 cells under 2 columns"),
+    ("a.csv", "id,text,\n1,甲\n2,乙,丁\n3,丙\n", "line 3: 3 cells under 2 columns"),
     ("a.csv", "id,text\n1,甲\n2\n3,丙\n", "line 3: 1 cells under 2 columns"),
     ("a.tsv", 'id\ttext\n1\t甲\n2\t"乙"丁\n3\t丙\n', "line 3: bad quoting.*quoting: false"),
     ("a.parquet", as_parquet(text=["甲", None, "丙"]), "row 2: not text"),
@@ -140,18 +148,38 @@ def test_a_bad_record_stops_the_run_or_is_listed(project, name, content, message
     [
         ("a.csv", "label,review\n1,好\n", r"no field 'text'; found \['label', 'review'\]"),
         ("a.csv", 'text,id\n"甲,1\n乙,2\n', "line 2: bad quoting"),
+        ("a.tsv", 'id\ttext\n1\t"甲\n\n2\t乙5"\n', "line 2: quotes may be text"),
+        ("a.tsv", 'id\ttext\n1\t甲\n2\t"乙"\n', "line 3: quotes may be text"),
         ("a.csv", "text,text\n甲,乙\n", "exactly one column"),
         ("a.parquet", as_parquet(body=["甲"]), r"no field 'text'; found \['body'\]"),
         ("a.parquet", as_parquet(text=TEXTS)[:-9], "cannot be read as Parquet"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_what_cannot_be_skipped(project, name, content, message):
     with pytest.raises(InputError, match=message):
         read(project, name, content, skip_bad=True)
 
 
+@pytest.mark.parametrize("form", ["tar", "gztar", "zip"])
+def test_an_archive_is_not_text(project, form):
+    project.write("data/a.txt", CLEAN)
+    project.config["corpus"] = shutil.make_archive(
+        project.folder / "a", form, project.folder / "data"
+    )
+    with pytest.raises(InputError, match="Unpack it"):
+        project.build()
+
+
+def test_labelled_text_needs_a_format_with_fields(project):
+    project.write("data/a.txt", CLEAN)
+    project.config["labelled"] = "data/a.txt"
+    with pytest.raises(InputError, match=r"cannot be text.*`format:` of jsonl, csv, tsv"):
+        project.plan()
+
+
 def test_source_settings(tmp_path):
+    assert read(Project(tmp_path / "q"), "a.tsv", 'id\ttext\n1\t"甲"\n', quoting=True) == ["甲"]
     assert read(Project(tmp_path / "a"), "a.txt", "甲\r\n\r\n乙\r\n", document="file") == [
         "甲\n\n乙"
     ]
@@ -174,14 +202,15 @@ def test_each_file_is_read_once_and_shards_sort_in_corpus_order(project):
         "{x}$(id).txt",
         "语料 (2).txt",
         "语料.txt",
-        "长" * 80 + ".txt",
+        *("长" * 80 + f"{number}.txt" for number in range(5)),
     ]
     for name in names:
         project.write(f"data/{name}", name)
     (project.folder / "data/link").symlink_to("a")
     project.write("data/README.md", "not read")
+    project.write("data/gold.conllu", "not read")
     assert read(project, ".hidden.txt", "not read") == names
-    assert project.unread == ["data/.hidden.txt", "data/README.md", "data/link"]
+    assert project.unread == ["data/.hidden.txt", "data/README.md", "data/gold.conllu", "data/link"]
     sizes = [
         path.stat().st_size // 2
         for path in sorted(project.folder.glob("results/shards/char/train/*.bin"))
@@ -197,6 +226,7 @@ def test_globs_and_a_corpus_that_holds_the_results(project):
     for pattern in (".", "**/*"):
         project.config["corpus"] = pattern
         assert project.build().documents() == ["c.jsonl", "x/a.txt", "x/y/b.txt"]
+        assert not [name for name in project.unread if name.startswith("x")]
 
 
 @pytest.mark.parametrize(
@@ -206,11 +236,14 @@ def test_globs_and_a_corpus_that_holds_the_results(project):
         ("absent", "no file matches"),
         ("data", "is empty"),
         ("docs", "a.pdf"),
+        ("docs/a.conllu", "cannot be conllu"),
+        ("results/a.txt", "runs write to this folder"),
     ],
 )
 def test_nothing_to_read_is_refused_before_any_job(project, corpus, message):
     project.write("data/a.txt", "\ufeff\n \n")
     project.write("docs/a.pdf", "%PDF")
+    project.write("docs/a.conllu", "# text")
     project.config["corpus"] = corpus
     with pytest.raises(InputError, match=message):
         project.plan()

@@ -149,6 +149,28 @@ def test_nothing_is_left_of_a_removed_arm_or_file(done):
     assert archived[1].encode(news(1)[0]) == old_ids
 
 
+def test_nothing_is_left_of_a_failed_run_once_the_config_is_put_back(done):
+    before = done.results()
+    done.config |= {
+        "arms": [*CONFIG["arms"], "charfold"],
+        "exports": {"format": "parquet", "window": 8},
+    }
+    with pytest.raises(InputError, match="charfold has no"):
+        done.build()
+    done.config = Project(done.folder, **CONFIG).config
+    done.snakemake()
+    assert done.results() == before
+
+
+def test_edited_gold_text_leaves_no_old_scores(done):
+    done.config["gold"] = "gold.txt"
+    done.write("gold.txt", "我们 是 朋友")
+    assert done.build("metrics").table("segmentation")
+    gold = done.write("gold.txt", "他们 是 朋友")
+    assert "metrics/segmentation.csv" not in done.build().results()
+    assert digests.file_digest(gold).encode() in done.results()["manifest.json"]
+
+
 def test_a_deleted_shard_alone_is_made_again(done):
     before, stamps = done.results(), done.stamps("results/shards/*/*/*")
     shard = min(done.folder.glob("results/shards/bpe/train/*.bin"))
@@ -184,7 +206,7 @@ def test_a_frozen_vocabulary_encodes_only_new_text(done):
 
     manifest = json.loads((done.folder / "results/manifest.json").read_bytes())
     assert manifest["arms"]["bpe"]["vocabulary"] == done.tokenizer("bpe").digest
-    assert manifest["inputs"]["corpus"]["files"]["b.txt"] == digests.file_digest(
+    assert manifest["inputs"]["corpus"]["corpus"]["files"]["b.txt"] == digests.file_digest(
         done.folder / "data/b.txt"
     )
     for shard in manifest["arms"]["bpe"]["shards"]:

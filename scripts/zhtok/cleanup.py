@@ -16,8 +16,14 @@ from zhtok.receipts import read_receipt
 _RECORDS_RULES = ("convert_records", "summarize_records")
 
 
-def _same_branch(job: Job, rule: str) -> bool:
-    return (rule in _RECORDS_RULES) == (job.rule in _RECORDS_RULES)
+def _same_branch(rule: str, other: str) -> bool:
+    return (rule in _RECORDS_RULES) == (other in _RECORDS_RULES)
+
+
+def has_strays(rule: str, labels: set[str]) -> bool:
+    """Whether results are left of jobs outside the plan, as after a run that failed."""
+    noted = {ledger.name for ledger in layout.LEDGER.glob("[!.]*")}
+    return any(_same_branch(rule, label.partition(".")[0]) for label in noted - labels)
 
 
 def _remove_result(path: Path) -> None:
@@ -42,12 +48,12 @@ def remove_unclaimed(job: Job) -> None:
         if receipt and receipt["key"] == job.plan.get(str(path)):
             claimed[f"{rule}.{path.stem}"] = set(receipt["results"])
             stored.update(receipt["stored"])
-        elif _same_branch(job, rule):
+        elif _same_branch(job.rule, rule):
             path.unlink()
     kept = set().union(*claimed.values())
 
     for ledger in list(layout.LEDGER.glob("[!.]*")):
-        if _same_branch(job, ledger.name.partition(".")[0]):
+        if _same_branch(job.rule, ledger.name.partition(".")[0]):
             written = set(filter(None, ledger.read_text("utf-8", "replace").split("\n")))
             for name in written - kept:
                 _remove_result(Path(name))
@@ -62,5 +68,5 @@ def remove_unclaimed(job: Job) -> None:
     planned = set(job.plan.values())  # an unfinished job's own folder may hold a checkpoint
     for entry in list(layout.STORE.glob("*/*")):
         is_wanted = str(entry) in stored or entry.name in planned
-        if _same_branch(job, entry.parent.name) and not is_wanted:
+        if _same_branch(job.rule, entry.parent.name) and not is_wanted:
             remove(entry)

@@ -43,7 +43,7 @@ class Source(Section):
     text_field: str = "text"
     document: Literal["line", "file"] = "line"
     columns: tuple[str, ...] = ()
-    quoting: bool = True
+    quoting: bool | None = None  # None: yes, but stop where a TSV reads both ways
     skip_bad: bool = False
     eval_only: bool = False
 

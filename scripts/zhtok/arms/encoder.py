@@ -78,7 +78,7 @@ class Encoder:
         return spellings
 
     def decoder(self, hidden: set[int | None]) -> Decoder:
-        """Leaves the `hidden` ids out, and raises KeyError for one that is not in the vocabulary."""
+        """Leaves the `hidden` ids out, and raises KeyError for one outside the vocabulary."""
         if "first_byte_id" in self.vocabulary.model:
             utf8 = dict(enumerate(self.spellings)) | dict.fromkeys(hidden, b"")
             return lambda ids: b"".join([utf8[id] for id in ids]).decode(errors="replace")

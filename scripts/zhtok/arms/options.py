@@ -43,4 +43,7 @@ class JiebaOptions(ArmOptions):
     user_dict: str | None = field(default=None, repr=False)
 
     def user_words(self) -> UserWords | None:
-        return read_user_dict(Path(self.user_dict).expanduser()) if self.user_dict else ()
+        return read_user_dict(*self.local_files()) if self.user_dict else ()
+
+    def local_files(self) -> list[Path]:
+        return [Path(self.user_dict).expanduser()] if self.user_dict else []

@@ -4,7 +4,8 @@ import glob
 import os
 import re
 import zlib
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
@@ -12,13 +13,14 @@ from pathlib import Path
 from zhtok import layout
 from zhtok.config import MIB, Format, Source
 from zhtok.errors import InputError
-from zhtok.files import digest_of
 
 COMPRESSED = (".gz", ".xz", ".bz2", ".zst")
-FORMATS: dict[str, Format] = {
-    ".txt": "text", ".text": "text", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl",
-    ".csv": "csv", ".tsv": "tsv", ".parquet": "parquet", ".conllu": "conllu",
+LABELLED_FORMATS: dict[str, Format] = {
+    ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "tsv",
+    ".parquet": "parquet",
 }  # fmt: skip
+CORPUS_FORMATS: dict[str, Format] = {".txt": "text", ".text": "text", **LABELLED_FORMATS}
+ALL_FORMATS: dict[str, Format] = {**CORPUS_FORMATS, ".conllu": "conllu"}
 OWN_FOLDERS = (layout.RESULTS, layout.WORK, layout.ARCHIVE)
 # A file has shards of its own, so that adding one leaves the others' untouched. Only where a
 # source has many small files do they share.
@@ -90,13 +92,31 @@ def _format_of(path: Path, formats: dict[str, Format]) -> Format | None:
     return formats.get((name.with_suffix("") if name.suffix in COMPRESSED else name).suffix)
 
 
+def _outermost(paths: Iterable[Path]) -> Iterator[Path]:
+    """In order. `**` matches a folder and then all that is in it."""
+    last = None
+    for path in sorted(paths):
+        if not (last and path.is_relative_to(last)):
+            yield (last := path)
+
+
 def find_files(
-    source: Source, formats: dict[str, Format] = FORMATS
+    source: Source, formats: dict[str, Format] = CORPUS_FORMATS
 ) -> tuple[list[InputFile], list[str]]:
     """The files to read, in order, and the names of those that are not read."""
     given, root = Path(source.path).expanduser(), root_of(source.path)
     matches = [given] if given.exists() else map(Path, glob.glob(str(given), recursive=True))
     own = tuple(f"{folder.absolute()}/" for folder in OWN_FOLDERS)
+    if f"{os.path.abspath(root)}/".startswith(own):
+        raise InputError(f"{source.path}: runs write to this folder. Keep input somewhere else.")
+    chosen = source.format
+    if given.is_file():
+        chosen = chosen or _format_of(given, ALL_FORMATS | formats) or "text"
+    if chosen and chosen not in formats.values():
+        raise InputError(
+            f"{source.path}: this source cannot be {chosen}. Give it a `format:` of "
+            f"{', '.join(dict.fromkeys(formats.values()))}, or name another file."
+        )
     visited: set[object] = set()
     files: list[InputFile] = []
     passed_over: list[Path] = []
@@ -104,13 +124,9 @@ def find_files(
     def name_of(path: Path) -> str:
         return os.fsencode(path.relative_to(root)).decode(errors="backslashreplace")
 
-    for match in sorted(matches):
+    for match in _outermost(matches):
         for path in _walk(match, own, visited, passed_over):
-            if (
-                form := source.format
-                or _format_of(path, formats)
-                or ("text" if path == given else None)
-            ):
+            if form := chosen or _format_of(path, formats):
                 stat = path.stat()
                 files.append(
                     InputFile(path, name_of(path), form, stat.st_size, "", stat.st_mtime_ns)
@@ -121,7 +137,8 @@ def find_files(
     if not files and unread:
         raise InputError(
             f"{source.path}: no file has a known ending ({', '.join(formats)}). It holds "
-            f"{', '.join(unread[:5])}. To read them as text, add `format: text` to the source."
+            f"{', '.join(unread[:5])}. To read them, add a `format:` to the source, as in "
+            f"`format: {next(iter(formats.values()))}`."
         )
     if not files:
         raise InputError(f"{source.path}: no file matches. Paths start from {Path.cwd()}.")
@@ -130,13 +147,16 @@ def find_files(
     return files, unread
 
 
-def _stem(number: int, name: str) -> str:
-    """A safe file name that sorts as the path does: `+` for `/`, and `,20` for a space."""
-    escaped = re.sub(r"[\x00-,]", lambda match: f",{ord(match[0]):02x}", name).replace("/", "+")
-    if len(escaped.encode()) > _LONGEST_STEM:
-        start = escaped.encode()[:_LONGEST_STEM].decode(errors="ignore")
-        escaped = f"{start}~{digest_of(name)[:12]}"
-    return f"{number:03d}-{escaped}"
+def _stems(number: int, names: Iterable[str]) -> Iterator[str]:
+    """Safe file names that sort as the paths do: `+` for `/`, and `,20` for a space."""
+    cut_short: Counter[str] = Counter()
+    for name in names:
+        stem = re.sub(r"[\x00-,]", lambda match: f",{ord(match[0]):02x}", name).replace("/", "+")
+        if len(stem.encode()) > _LONGEST_STEM:
+            start = stem.encode()[:_LONGEST_STEM].decode(errors="ignore")
+            cut_short[start] += 1
+            stem = f"{start}~{cut_short[start]:06d}"
+        yield f"{number:03d}-{stem}"
 
 
 def group_files(number: int, source: Source, files: list[InputFile]) -> list[FileGroup]:
@@ -149,7 +169,10 @@ def group_files(number: int, source: Source, files: list[InputFile]) -> list[Fil
         groups[-1].append(file)
         # Names decide where a group ends, so a new file changes only the group that it joins.
         is_open = shares and zlib.crc32(file.name.encode()) % MEAN_FILES_SHARING != 0
-    return [FileGroup(source, _stem(number, group[0].name), tuple(group)) for group in groups]
+    stems = _stems(number, (group[0].name for group in groups))
+    return [
+        FileGroup(source, stem, tuple(group)) for stem, group in zip(stems, groups, strict=True)
+    ]
 
 
 def batch_groups(groups: list[FileGroup], job_bytes: int) -> list[list[FileGroup]]:

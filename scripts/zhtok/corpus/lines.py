@@ -14,6 +14,7 @@ from zhtok.errors import InputError
 
 DOCUMENT_LIMIT = 256 * MIB
 _LINE_END = re.compile(b"[\r\n]")
+_ARCHIVE = re.compile(rb"PK\x03\x04|.{257}ustar(  )?\x00", re.DOTALL)
 # Bytes that do not decode stay invalid in UTF-8, so the line that holds them can be named.
 codecs.register_error("keep-invalid", lambda error: ("\udcff", getattr(error, "end", 0)))
 
@@ -76,6 +77,11 @@ def line_blocks(file: InputFile, source: Source, size: int) -> Iterator[tuple[in
                 raise too_long(file, line)
             if line == 1:
                 data = data.removeprefix(codecs.BOM_UTF8)
+                if _ARCHIVE.match(data):
+                    raise InputError(
+                        f"{file.path}: is a tar or zip archive, or an Office file. "
+                        "Unpack it, or save it as text or CSV."
+                    )
                 if data.startswith((b"\xff\xfe", b"\xfe\xff")) or _is_unmarked_utf16(data):
                     raise InputError(f"{file.path}, line 1: {wrong_encoding(source)}.")
             if b"\r" in data:

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from zhtok.config import Source
+from zhtok.corpus.delimited import csv_rows
 from zhtok.corpus.discover import FileGroup, InputFile
 from zhtok.corpus.lines import DOCUMENT_LIMIT, line_blocks, too_long
-from zhtok.corpus.records import Block, Fault, Parsed
-from zhtok.corpus.tabular import Row, csv_rows, parquet_rows
+from zhtok.corpus.parquet import parquet_rows
+from zhtok.corpus.records import Block, Fault, Parsed, Row
 from zhtok.errors import InputError
 
 _BYTES_A_CHARACTER = 3  # of Chinese in UTF-8

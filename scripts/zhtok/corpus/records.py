@@ -19,6 +19,9 @@ class Fault(NamedTuple):
     reason: str
 
 
+Row = tuple[int, list[str]] | Fault  # a line number with cells, or a bad record
+
+
 @dataclass
 class Parsed:
     """A list for each of the source's fields, the line of each record, and the bad records."""
@@ -58,6 +61,20 @@ def refusal(file: InputFile, fault: Fault) -> InputError:
 def missing_field(name: str, source: Source, found: Sequence[str]) -> str:
     option = "text_field" if name == source.text_field else "label_field"
     return f"no field {name!r}; found {list(found)[:20]}. Set `{option}:` to the right one"
+
+
+def plain_name(name: str) -> str:
+    return name.strip().casefold()
+
+
+def column_of(name: str, names: list[str], file: InputFile) -> int:
+    exact = [index for index, found in enumerate(names) if found == name]
+    matches = exact or [
+        index for index, found in enumerate(names) if plain_name(found) == plain_name(name)
+    ]
+    if len(matches) != 1:
+        raise InputError(f"{file.path}: exactly one column must be named {name!r}; found {names}.")
+    return matches[0]
 
 
 def _split_lines(data: bytes) -> list[bytes]:

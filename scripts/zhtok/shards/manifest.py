@@ -50,9 +50,13 @@ def write_manifest(
     demo: dict[str, str] | None = None,
 ) -> None:
     if demo:  # its files did not exist when the run was planned
-        for source in inputs.values():
-            source["files"] = {name: demo[name] for name in source["files"]}
-    _write_account(job, in_corpus_order(batches), list(inputs))
+        for source in (
+            *inputs["corpus"].values(),
+            *inputs["gold"].values(),
+            *inputs["labelled"].values(),
+        ):
+            source["files"] = {name: known or demo[name] for name, known in source["files"].items()}
+    _write_account(job, in_corpus_order(batches), list(inputs["corpus"]))
     listings = {}
     for name, arm in arms.items():
         ordered = [shard for split in SPLITS for shard in in_order(shards[name], split)]

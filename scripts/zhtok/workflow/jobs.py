@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from zhtok import layout
+from zhtok.cleanup import has_strays
 from zhtok.files import digest_of, file_digest
 from zhtok.receipts import are_intact, read_receipt
 from zhtok.workflow.digests import DigestCache, code_digest
@@ -47,7 +48,8 @@ def _each(needs: Any, convert: Any) -> Any:
 
 @cache
 def _environment_digest(root: Path, rule: str) -> str:
-    return file_digest(root / "envs" / f"{ENVIRONMENTS.get(rule, 'core')}.yaml")
+    files = (root / "envs").glob(f"{ENVIRONMENTS.get(rule, 'core')}[.-]*")
+    return digest_of([file_digest(path) for path in sorted(files)])
 
 
 class Plan:
@@ -107,11 +109,14 @@ class Plan:
             and are_intact(receipt["results"], self.digests)
         )
 
-    def tell_keys(self) -> None:
-        """Clean-up needs them all, and happens only in rules that have one job."""
+    def plan_cleaning(self) -> None:
+        """Once all jobs are planned: a rule's only job may clean up, and needs all keys for it."""
         keys = {str(job.receipt): job.key for job in self.jobs.values()}
+        labels = {f"{rule}.{name}" for rule, name in self.jobs}
         for job in self.jobs.values():
             self.tasks[job]["plan"] = keys if job.name == ONLY else {}
+            if job.rule in ("manifest", "summarize_records"):
+                job.is_current &= not has_strays(job.rule, labels)
 
     def write_tasks(self) -> None:
         for job in self.jobs.values():

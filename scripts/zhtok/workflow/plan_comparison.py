@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from zhtok.workflow.jobs import PlannedJob
-from zhtok.workflow.plan_inputs import find_inputs
 from zhtok.workflow.plan_text import TextPlan
 
 
@@ -50,15 +49,14 @@ def _language_models(text: TextPlan) -> PlannedJob:
     return plan.add("compare_lm", needs={"runs": runs})
 
 
-def plan_comparison(text: TextPlan, wants_lm: bool) -> list[str]:
-    """Returns the names of the gold and labelled files that are not read."""
+def plan_comparison(text: TextPlan, wants_lm: bool) -> None:
     plan, config = text.plan, text.config
-    gold, labelled = (find_inputs(each, plan.digests) for each in (config.gold, config.labelled))
+    gold, labelled = text.inputs["gold"].groups, text.inputs["labelled"].groups
     sample = _sample(text, "ngram", config.evaluation.train_chars)
     references = plan.add(
         "read_references", needs={"demo": text.demo}, after=text.manifest,
-        arguments={"gold": gold.groups, "labelled": labelled.groups, "normalize": config.normalize},
-    ) if gold.groups or labelled.groups else None  # fmt: skip
+        arguments={"gold": gold, "labelled": labelled, "normalize": config.normalize},
+    ) if gold or labelled else None  # fmt: skip
     measured = [
         plan.add(
             "measure",
@@ -89,4 +87,3 @@ def plan_comparison(text: TextPlan, wants_lm: bool) -> list[str]:
             "language_models": language_models if wants_lm or language_models.is_current else None,
         },
     )
-    return gold.unread + labelled.unread

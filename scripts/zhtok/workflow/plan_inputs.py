@@ -6,7 +6,16 @@ from typing import Any
 
 from zhtok import layout
 from zhtok.config import Config, Format, LabelledSource, Source
-from zhtok.corpus.discover import FORMATS, FileGroup, InputFile, find_files, group_files, root_of
+from zhtok.corpus.discover import (
+    ALL_FORMATS,
+    CORPUS_FORMATS,
+    LABELLED_FORMATS,
+    FileGroup,
+    InputFile,
+    find_files,
+    group_files,
+    root_of,
+)
 from zhtok.workflow.digests import DigestCache
 
 _DEMO_FILE_BYTES = 4_000_000
@@ -32,13 +41,13 @@ def with_demo(config: Config) -> Config:
 
 
 def find_inputs(
-    sources: tuple[Source, ...], digests: DigestCache, formats: dict[str, Format] = FORMATS
+    sources: tuple[Source, ...], digests: DigestCache, formats: dict[str, Format]
 ) -> Inputs:
     inputs = Inputs()
     for number, source in enumerate(sources):
         unread: list[str] = []
         if (path := Path(source.path)).parent == layout.DEMO:  # a job makes it
-            files = [InputFile(path, path.name, FORMATS[path.suffix], _DEMO_FILE_BYTES)]
+            files = [InputFile(path, path.name, formats[path.suffix], _DEMO_FILE_BYTES)]
         else:
             files, unread = find_files(source, formats)
             found = zip(files, digests.of_all([file.path for file in files]), strict=True)
@@ -48,3 +57,11 @@ def find_inputs(
         inputs.listing[source.name] = {"files": listed, "not_read": unread}
         inputs.unread += [str(root_of(source.path) / name) for name in unread]
     return inputs
+
+
+def find_text_inputs(config: Config, digests: DigestCache) -> dict[str, Inputs]:
+    return {
+        "corpus": find_inputs(config.corpus or (), digests, CORPUS_FORMATS),
+        "gold": find_inputs(config.gold, digests, ALL_FORMATS),
+        "labelled": find_inputs(config.labelled, digests, LABELLED_FORMATS),
+    }

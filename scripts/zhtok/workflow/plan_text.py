@@ -9,7 +9,7 @@ from zhtok.config import Config
 from zhtok.corpus.discover import FileGroup, batch_groups
 from zhtok.files import digest_of
 from zhtok.user_dict import UserWords
-from zhtok.workflow.jobs import Plan, PlannedJob
+from zhtok.workflow.jobs import ONLY, Plan, PlannedJob
 from zhtok.workflow.plan_inputs import Inputs
 from zhtok.workflow.validate import Arm
 
@@ -27,16 +27,22 @@ class Lane:
 
 class TextPlan:
     def __init__(
-        self, plan: Plan, config: Config, arms: list[Arm], inputs: Inputs, demo: PlannedJob | None
+        self,
+        plan: Plan,
+        config: Config,
+        arms: list[Arm],
+        inputs: dict[str, Inputs],
+        demo: PlannedJob | None,
     ) -> None:
         self.plan, self.config, self.arms, self.demo = plan, config, arms, demo
+        self.inputs = inputs
         self.lanes: list[Lane] = []
         self.batches: list[PlannedJob] = []
-        self._plan_batches(inputs.groups)
+        self._plan_batches(inputs["corpus"].groups)
         self.modules = {arm.name: (f"zhtok.arms.kinds.{arm.kind}",) for arm in arms}
         self.vocabularies = {arm.name: self._vocabulary(arm) for arm in arms}
         self.shards = {arm.name: [self._encode(arm, lane) for lane in self.lanes] for arm in arms}
-        self.manifest = self._manifest(inputs)
+        self.manifest = self._manifest()
 
     def _plan_batches(self, groups: list[FileGroup]) -> None:
         """Evaluation-only text has batches of its own, so that adding some retrains nothing."""
@@ -148,7 +154,7 @@ class TextPlan:
             for name in export.arms or self.vocabularies
         ]
 
-    def _manifest(self, inputs: Inputs) -> PlannedJob:
+    def _manifest(self) -> PlannedJob:
         arms = [
             {"name": arm.name, "kind": arm.kind}
             | (asdict(arm.options) if arm.options else {"frozen": str(arm.frozen)})
@@ -156,8 +162,12 @@ class TextPlan:
         ]
         resolved = asdict(replace(self.config, records=None, arms=tuple(arms)))
         needs = {"batches": self.batches, "arms": self.vocabularies, "shards": self.shards}
+        inputs = {role: found.listing for role, found in self.inputs.items()}
+        read = [path for arm in self.arms if arm.options for path in arm.options.local_files()]
+        inputs["arms"] = dict(zip(map(str, read), self.plan.digests.of_all(read), strict=True))
         return self.plan.add(
             "manifest",
-            arguments={"config": resolved, "inputs": inputs.listing},
+            arguments={"config": resolved, "inputs": inputs},
             needs=needs | {"exports": self._exports(), "demo": self.demo},
+            after=self.plan.jobs.get(("summarize_records", ONLY)),  # one clean-up at a time
         )

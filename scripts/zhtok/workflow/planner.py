@@ -5,7 +5,7 @@ from pathlib import Path
 from zhtok.config import Config
 from zhtok.workflow.jobs import Plan
 from zhtok.workflow.plan_comparison import plan_comparison
-from zhtok.workflow.plan_inputs import find_inputs, with_demo
+from zhtok.workflow.plan_inputs import find_text_inputs, with_demo
 from zhtok.workflow.plan_records import plan_records
 from zhtok.workflow.plan_text import TextPlan
 from zhtok.workflow.validate import validate_arms
@@ -22,8 +22,9 @@ def fill_plan(plan: Plan, config: Config, targets: set[str]) -> list[str]:
         arms = validate_arms(config)
         demo = None if config.corpus else plan.add("demo")
         config = with_demo(config) if demo else config
-        inputs = find_inputs(config.corpus or (), plan.digests)
+        inputs = find_text_inputs(config, plan.digests)
         text = TextPlan(plan, config, arms, inputs, demo)
-        unread += inputs.unread + plan_comparison(text, wants_lm="lm" in stems)
-    plan.tell_keys()
+        plan_comparison(text, wants_lm="lm" in stems)
+        unread += [name for found in inputs.values() for name in found.unread]
+    plan.plan_cleaning()
     return unread

@@ -91,12 +91,18 @@ class Session:
                 job.threads = max(min(share, pieces, _MOST_THREADS), 1)
 
     def _job(self, rule: str, wildcards: Any) -> PlannedJob:
-        job: PlannedJob = self._jobs[rule, wildcards.get("job", ONLY)]
-        return job
+        name: str = wildcards.get("job", ONLY)
+        if (rule, name) not in self._jobs:
+            sys.exit(
+                f"zhtok: this config has no job {name!r} for the rule {rule}. Check the target."
+            )
+        return self._jobs[rule, name]
 
     def command(self, script: str) -> str:
         """A plain shell command starts in a third of the time that a `script:` job takes."""
-        python = f"PYTHONPATH={_LIBRARY} python" if self._uses_conda else shlex.quote(sys.executable)
+        python = (
+            f"PYTHONPATH={_LIBRARY} python" if self._uses_conda else shlex.quote(sys.executable)
+        )
         path = shlex.quote(f"{self._workflow.basedir}/{script}")
         # Huge pages spare a job most of its page faults. Other C libraries ignore the setting.
         start = f"GLIBC_TUNABLES=glibc.malloc.hugetlb=1 {python} {path}".replace("{", "{{").replace(
