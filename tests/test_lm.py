@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from support import Project, lines
+from support import Project, lines, news
 from zhtok.config import LanguageModel
 
 pytestmark = pytest.mark.lm
@@ -56,6 +56,7 @@ def test_the_model_cannot_see_the_token_that_it_predicts(context):
 
 def test_known_entropy_is_reached_and_hiding_text_gains_nothing(tmp_path):
     project = chain_project(tmp_path)
+    project.config["evaluation"] = {"train_chars": TINY["train_chars"]}  # the same repeats
     output = project.snakemake("lm")
     # Beside the walk's bit: the first digit, and an end that a short context cannot foresee.
     entropy = 1 + math.log2(200 * math.e) / 200
@@ -71,6 +72,15 @@ def test_known_entropy_is_reached_and_hiding_text_gains_nothing(tmp_path):
     page = (tmp_path / "results/report.html").read_text()
     assert "names no winner" in page and "1 layers, width 32" in page
     assert project.jobs_run() == set()
+
+
+def test_a_weak_model_gains_nothing_by_hiding_real_text(project):
+    arms = ["char", {"kind": "word", "size": 10}]
+    project.config |= {"heldout": 0.1, "arms": arms, "lm": TINY}
+    project.write("data/a.txt", lines(news(700)))
+    char, word = scores(project.build("lm")).values()
+    assert float(word["bits_per_char"]) > float(char["bits_per_char"])
+    assert float(word["lost_text_bits_per_char"]) > 0.8 * float(word["bits_per_char"])
 
 
 def test_equal_compute_counts_the_output_layer(tmp_path):

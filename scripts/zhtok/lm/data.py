@@ -50,7 +50,8 @@ def prepare_arm(job: Job, arm: BuiltArm, lanes: object, sample: str) -> dict[str
         scored=scored.stream,
         scored_bounds=scored.stream_bounds,
         scored_characters=scored.texts.lengths,
-        lost_bits=lost_text_bits(known, scored),
+        # An n-gram model beats a small transformer, so spelling in context would reward hiding.
+        lost_bits=lost_text_bits(known, scored, in_context=False),
     )
     tokens = sum(map(len, documents))
     return {"arm": arm["name"], "symbols": arm["size"] + 1, "tokens": tokens, "path": str(path)}

@@ -2,7 +2,8 @@
 
 At each token the code says whether text was dropped before it, and whether the token differs
 from its text. Each such stretch is then spelled by a character model. With the ids' own bits
-this is a complete code for the text, so an arm gains nothing by hiding any.
+this is a complete code for the text, so an arm gains nothing by hiding any, provided that the
+character model is no stronger than the model of the ids.
 """
 
 import numpy as np
@@ -13,6 +14,7 @@ from zhtok.metrics.encoded import Encoded
 from zhtok.texts import CODE_POINTS, Array, bounds_of, sums_within
 
 _SPELLING_ORDER = 4
+_PLACES = 8  # in a stretch, that cues tell apart
 _END_SHARE = 0.25  # of a stretch ending, before anything is learned
 
 
@@ -32,37 +34,41 @@ def _flag_bits(train: Encoded, scored: Encoded, kind: int) -> Array:
     return bits
 
 
-def _stretches(encoded: Encoded, first_cue: int) -> tuple[Array, Array]:
-    """Each lost stretch after a cue that the reader already knows: the stand-in, or the kind."""
+def _stretches(encoded: Encoded, end: int, in_context: bool) -> tuple[Array, Array]:
+    """Each lost stretch and its end, after a cue that the reader knows: the stand-in, or the kind.
+
+    Out of context, a cue stands before every character and also tells its place in the stretch.
+    """
     losses = encoded.losses
     cue_of = np.full(encoded.end + 1, ALTERED)
     cue_of[encoded.encoder.stand_ins] = 2 + np.arange(len(encoded.encoder.stand_ins))
     cues = np.where(losses["kind"] == DROPPED, DROPPED, cue_of[encoded.stream[losses["place"]]])
     texts = encoded.texts.excerpts(losses["start"], losses["end"] - losses["start"])
-    cued = np.insert(texts.chars, texts.bounds[:-1], (first_cue + cues).astype(np.uint32))
-    return cued, bounds_of(texts.lengths + 1)
+    symbols, lengths = np.insert(texts.chars, texts.bounds[1:], end), texts.lengths + 1
+    starts, marks = bounds_of(lengths)[:-1], CODE_POINTS + _PLACES * cues
+    if in_context:
+        return np.insert(symbols, starts, marks), bounds_of(lengths + 1)
+    places = np.minimum(np.arange(len(symbols)) - starts.repeat(lengths), _PLACES - 1)
+    cued = np.column_stack([marks.repeat(lengths) + places, symbols])
+    return cued.ravel().astype(symbols.dtype), bounds_of(2 * lengths)
 
 
-def _spelling_bits(train: Encoded, scored: Encoded) -> Array:
+def _spelling_bits(train: Encoded, scored: Encoded, in_context: bool) -> Array:
     """By loss. The model learns from what the arm loses of the training text."""
-    end = CODE_POINTS + 2 + len(train.encoder.stand_ins)
-    (known, known_bounds), (asked, bounds) = (
-        _stretches(each, CODE_POINTS) for each in (train, scored)
-    )
-    known, asked = np.insert(known, known_bounds[1:], end), np.insert(asked, bounds[1:], end)
-    bounds = bounds + np.arange(len(bounds))
+    end = CODE_POINTS + _PLACES * (2 + len(train.encoder.stand_ins))
+    (known, _), (asked, bounds) = (_stretches(each, end, in_context) for each in (train, scored))
     # Below the n-grams: half the training text's character frequencies, half all of Unicode.
     frequencies = np.bincount(train.texts.chars, minlength=end + 1) / len(train.texts.chars)
     base = (1 - _END_SHARE) * (frequencies[asked] + 1 / CODE_POINTS) / 2
     base[asked == end] = _END_SHARE
-    *_, probabilities = kneser_ney(known, asked, end, base, _SPELLING_ORDER)
-    probabilities[bounds[:-1]] = 1
+    *_, probabilities = kneser_ney(known, asked, end, base, _SPELLING_ORDER if in_context else 2)
+    probabilities[(asked >= CODE_POINTS) & (asked != end)] = 1
     return sums_within(-np.log2(probabilities), bounds)
 
 
-def lost_text_bits(train: Encoded, scored: Encoded) -> Array:
-    """By scored document."""
+def lost_text_bits(train: Encoded, scored: Encoded, in_context: bool = True) -> Array:
+    """By scored document. `in_context` lets spelling see the stretch's earlier characters."""
     bits = _flag_bits(train, scored, DROPPED) + _flag_bits(train, scored, ALTERED)
     if len(scored.losses):
-        np.add.at(bits, scored.losses["place"], _spelling_bits(train, scored))
+        np.add.at(bits, scored.losses["place"], _spelling_bits(train, scored, in_context))
     return sums_within(bits, scored.stream_bounds)
