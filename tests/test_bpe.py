@@ -2,6 +2,7 @@
 
 import json
 import random
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from tokenizers import Tokenizer, models, trainers
 
 from support import news, reviews
 from zhtok.arms.encoder import NO_WORD_ENDS, symbol_table
-from zhtok.kernels import bpe_encode, bpe_train
+from zhtok.kernels import bpe_encode, bpe_text, bpe_train
 from zhtok.kernels.merge_table import merge_table
 from zhtok.texts import Texts
 
@@ -38,13 +39,11 @@ def library(texts, size, **options):
     return tokenizer, sorted(ids, key=ids.get), [(ids[a], ids[b]) for a, b in model["merges"]]
 
 
-def learn(strings, size, dtype=np.uint16, **options):
+def learn(strings, size, **options):
     tokens, texts = ["[PAD]", "[UNK]", *sorted(set("".join(strings)))], Texts.of(strings)
-    cells = np.zeros(len(texts.chars) + len(texts) + 1, dtype)
-    filled = bpe_train.append_cells(
-        cells, 1, texts.chars, texts.bounds, symbol_table(tokens), NO_WORD_ENDS
-    )
-    return bpe_train.learn_merges(cells[:filled], len(tokens), size, **options)
+    text = bpe_text.empty_text(len(texts.chars), size)
+    bpe_text.append(text, texts.chars, texts.bounds, symbol_table(tokens), NO_WORD_ENDS)
+    return bpe_train.learn_merges(text, len(tokens), size, **options)
 
 
 def encode(strings, tokens, merges):
@@ -62,6 +61,12 @@ def test_merges_and_ids_are_those_of_tokenizers(training, others, size, min_coun
     assert learn(training, size, min_count=min_count) == merges
     texts = [*training, *others, "".join(training) + "?"]
     assert encode(texts, tokens, merges) == [oracle.encode(text).ids for text in texts]
+
+
+@given(st.lists(st.text("ab", max_size=6), min_size=1, max_size=80), st.integers(2, 200))
+def test_repeated_runs_count_in_full_with_any_room_to_share_them(texts, room):
+    with mock.patch.object(bpe_text, "SHARED_CELLS", room):
+        assert learn(texts, 40) == library(texts, 40, min_frequency=2)[2]
 
 
 @given(TEXTS, st.integers(2, 6))

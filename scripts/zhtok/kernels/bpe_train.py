@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from zhtok.kernels.bpe_text import BARRIER, Text, finished
 from zhtok.kernels.cpu import prefetch
 from zhtok.kernels.hashing import GOLDEN, ID_BITS, ID_MASK, find_slot, pair_key
 from zhtok.kernels.heap import pop, push
 from zhtok.kernels.jit import helper, kernel
 from zhtok.kernels.pair_index import (
-    BARRIER,
     LOOK_AHEAD,
     PAIR,
     Index,
@@ -28,6 +28,7 @@ from zhtok.kernels.pair_index import (
     register,
     scatter,
     split_by_right_token,
+    take_tally,
 )
 from zhtok.texts import Array
 
@@ -87,9 +88,9 @@ def _update_pairs(
     """Move the counts of the pairs on one side of a merge to pairs with the new token."""
     left, right = key >> ID_BITS, key & ID_MASK
     used = index.used[0]
-    for rank in range(count_neighbours(neighbours, merged, tally)):
+    for rank in range(count_neighbours(sources, neighbours, merged, tally)):
         neighbour = tally.seen[rank]
-        count, tally.times[neighbour], tally.cursor[neighbour] = tally.times[neighbour], 0, 0
+        count, places = take_tally(tally, neighbour)
         if neighbour == BARRIER:
             continue
         if is_before:
@@ -103,7 +104,7 @@ def _update_pairs(
         if count >= index.floor:
             pair = index.pairs[used.pairs]
             pair.key, pair.count = new, count
-            pair.start, pair.end = used.positions, used.positions + count
+            pair.start, pair.end = used.positions, used.positions + places
             tally.cursor[neighbour] = pair.start
             register(index, used.pairs)
     scatter(index.positions, sources, neighbours, merged, tally.cursor)
@@ -149,7 +150,9 @@ def _merge_until(
             allowed &= fingerprint[token] != forbidden
         if not allowed:
             continue
-        if used.positions + 2 * min(count, len(cells) // 2) > len(index.positions):
+        if used.positions + 2 * min(pair.end - pair.start, count, len(cells) // 2) > len(
+            index.positions
+        ):
             return token, FULL
         if used.pairs + 2 * len(length) > len(index.pairs):
             return token, FULL
@@ -165,29 +168,12 @@ def _merge_until(
     return token, PAUSED
 
 
-@kernel
-def append_cells(
-    cells: Array, filled: int, chars: Array, bounds: Array, symbol_of: Array, word_ends: Array
-) -> int:
-    """Add documents to `cells`. A barrier follows each, and each word if ends are given."""
-    for document in range(len(bounds) - 1):
-        end = bounds[document + 1]
-        for position in range(bounds[document], end):
-            cells[filled] = symbol = symbol_of[chars[position]]
-            filled += 1
-            ends_here = position + 1 == end or (len(word_ends) > 0 and word_ends[position] != 0)
-            if ends_here and symbol != BARRIER:
-                cells[filled] = BARRIER
-                filled += 1
-    return filled
-
-
 def _fingerprint(symbols: list[int]) -> int:
     return sum(symbol * GOLDEN**power for power, symbol in enumerate(symbols[::-1])) % 2**64
 
 
 def learn_merges(
-    cells: Array,
+    text: Text,
     first_id: int,
     size: int,
     min_count: int = 2,
@@ -197,8 +183,7 @@ def learn_merges(
 ) -> list[tuple[int, int]]:
     """The pairs of ids that make the ids from `first_id` up to `size`, as far as the text allows.
 
-    `cells` holds ids below `first_id`, starts and ends with a barrier, and is overwritten.
-    No token gets the spelling of one in `banned`.
+    `text` holds ids below `first_id`, and is overwritten. No token is spelled as one in `banned`.
     """
     if size <= first_id:
         return []
@@ -209,16 +194,19 @@ def learn_merges(
         shift=np.full(size, GOLDEN, np.uint64),
     )
     fingerprints = np.array([_fingerprint(symbols) for symbols in banned or []], np.uint64)
-    tally = Tally(*np.zeros((3, size + 1), np.int64))
+    cells, weights = finished(text)
+    characters = len(cells) - len(weights) + int(weights.sum())
+    times, cursor, seen = np.zeros((3, size + 1), np.int64)
+    tally = Tally(times, cursor, seen, weights)
     positions = np.empty(2 * len(cells) + 2, np.int32)
     # On Chinese text the last merge's count is about three times this.
-    floor = max(min_count, len(cells) // (40 * (size - first_id)))
+    floor = max(min_count, characters // (40 * (size - first_id)))
     token = first_id
     while token < size:
         ends = positions_by_token(cells, vocabulary.length, positions)
         sources = np.empty(np.diff(ends).max(), np.int32)
         before, after = np.empty((2, len(sources)), cells.dtype)
-        pairs = np.empty(min(len(cells) // floor, token * token), PAIR)
+        pairs = np.empty(min(characters // floor, len(cells), token * token), PAIR)
         found = split_by_right_token(
             cells, vocabulary.length, positions, ends, floor, tally, sources, before, pairs
         )

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from zhtok.kernels.bpe_text import BARRIER, weight_at
 from zhtok.kernels.cpu import prefetch
 from zhtok.kernels.hashing import find_slot, pair_key, table_size
 from zhtok.kernels.heap import push
 from zhtok.kernels.jit import helper, kernel
 from zhtok.texts import Array
 
-BARRIER = 0  # a cell that no merge may include
+_WEIGHT_SHIFT = 32
 LOOK_AHEAD = 24  # positions to prefetch
 PAIR = np.dtype([(field, np.int64) for field in ("key", "count", "start", "end")])
 CURSORS = np.dtype([(field, np.int64) for field in ("pairs", "positions", "heap")])
@@ -31,20 +32,28 @@ class Index(NamedTuple):
 class Tally(NamedTuple):
     """Scratch space to group positions by a neighbouring token."""
 
-    times: Array  # by token id
+    times: Array  # by token id: total weight << _WEIGHT_SHIFT | positions
     cursor: Array  # by token id
     seen: Array  # the ids that are seen
+    weights: Array  # of the text
 
 
 @helper
-def count_neighbours(neighbours: Array, occurrences: int, tally: Tally) -> int:
+def count_neighbours(sources: Array, neighbours: Array, occurrences: int, tally: Tally) -> int:
     distinct = 0
     for occurrence in range(occurrences):
         neighbour = neighbours[occurrence]
         tally.seen[distinct] = neighbour
         distinct += tally.times[neighbour] == 0
-        tally.times[neighbour] += 1
+        tally.times[neighbour] += weight_at(tally.weights, sources[occurrence]) << _WEIGHT_SHIFT | 1
     return distinct
+
+
+@helper
+def take_tally(tally: Tally, neighbour: int) -> tuple[int, int]:
+    """A neighbour's count and its number of positions. Clears its place in the tally."""
+    times, tally.times[neighbour], tally.cursor[neighbour] = tally.times[neighbour], 0, 0
+    return times >> _WEIGHT_SHIFT, times & ((1 << _WEIGHT_SHIFT) - 1)
 
 
 @helper
@@ -102,15 +111,15 @@ def split_by_right_token(
             prefetch(cells, positions[ahead])
             sources[occurrence] = positions[start + occurrence]
             neighbours[occurrence] = cells[sources[occurrence] + length[left]]
-        for rank in range(count_neighbours(neighbours, occurrences, tally)):
+        for rank in range(count_neighbours(sources, neighbours, occurrences, tally)):
             right = tally.seen[rank]
-            count, tally.times[right], tally.cursor[right] = tally.times[right], 0, 0
+            count, places = take_tally(tally, right)
             if count >= floor:
                 pair = pairs[found]
                 pair.key, pair.count = pair_key(left, right), count
-                pair.start, pair.end = free, free + count
+                pair.start, pair.end = free, free + places
                 tally.cursor[right] = free
-                free += count
+                free += places
                 found += 1
         scatter(positions, sources, neighbours, occurrences, tally.cursor)
         start = ends[left]

@@ -49,12 +49,10 @@ def _first_tokens(options: Options, corpus: "TrainingCorpus") -> list[str]:
 
 def learn_merges(options: Options, corpus: "TrainingCorpus") -> list[tuple[int, int]]:
     """A smaller size's merges are the first of a larger one's, so sizes share this step."""
-    import numpy as np
-
     from zhtok import characters
     from zhtok.arms.encoder import NO_WORD_ENDS, symbol_table
     from zhtok.corpus.pieces import load_word_ends
-    from zhtok.kernels import bpe_train, pair_index
+    from zhtok.kernels import bpe_text, bpe_train
 
     def can_merge(char: str) -> bool:
         is_split = options.split_punctuation and characters.is_punctuation(char)
@@ -62,19 +60,18 @@ def learn_merges(options: Options, corpus: "TrainingCorpus") -> list[tuple[int, 
 
     tokens = _first_tokens(options, corpus)
     mergeable = [token if len(token) == 1 and can_merge(token) else "" for token in tokens]
-    symbol_of = symbol_table(mergeable, unknown=pair_index.BARRIER)
-    room = 2 * min(corpus.characters, options.sample_chars) + 1  # only what is filled takes memory
-    cells = np.zeros(room, np.uint16 if max(options.size, len(tokens)) <= 1 << 16 else np.uint32)
-    filled = 1
+    symbol_of = symbol_table(mergeable, unknown=bpe_text.BARRIER)
+    sampled = min(corpus.characters, options.sample_chars)
+    text = bpe_text.empty_text(sampled, max(options.size, len(tokens)))
     for draw in corpus.sample(options.sample_chars):
         texts, ends = draw.texts, NO_WORD_ENDS
         if options.within_words:
             ends = draw.of_characters(load_word_ends(corpus.segments, draw.piece, "train"))
-        filled = bpe_train.append_cells(cells, filled, texts.chars, texts.bounds, symbol_of, ends)
+        bpe_text.append(text, texts.chars, texts.bounds, symbol_of, ends)
     banned = [[int(symbol_of[ord(char)]) for char in name] for name in CONTROL_TOKENS]
     with corpus.job.progress(options.size - len(tokens), " merges") as bar:
         return bpe_train.learn_merges(
-            cells[:filled],
+            text,
             len(tokens),
             options.size,
             options.min_pair_count,
