@@ -73,6 +73,12 @@ def tokenizers_lists(text: str, results: Path) -> float:
     )
 
 
+def tokenizers_decode(text: str, results: Path) -> float:
+    tokenizer = _library(results)
+    rows = [row.ids for row in tokenizer.encode_batch(read_lines(text))]
+    return seconds(lambda: list(map(tokenizer.decode, rows)))
+
+
 def tokenizers_call(text: str, results: Path, again: bool = False) -> float:
     encode = _library(results).encode
     return seconds_a_call(lambda part: encode(part).ids, read_lines(text), again)
@@ -111,6 +117,36 @@ def tensorflow_write(text: str, results: Path) -> float:
                 writer.write(tf.train.Example(features=features).SerializeToString())
 
     return seconds(write)
+
+
+def tensorflow_records(log: str, folder: Path) -> float:
+    import tensorflow as tf
+
+    schema = json.loads((folder / "schema.json").read_bytes())
+
+    def example(line: str) -> Any:
+        _, *labels, items = line.rpartition("\t")[2].split(",")
+        found: dict[str, list[list[str]]] = {}
+        for item in items.split():
+            field, *pair = item.split(":")
+            found.setdefault(field, []).append(pair)
+        made = tf.train.Example()
+        feature = made.features.feature
+        for name, label in zip(schema["labels"], labels, strict=True):
+            feature[name].float_list.value.append(float(label))
+        for each in schema["single"]["fields"] + schema["weighted"] + schema["unweighted"]:
+            ids, weights = zip(*found.get(each["field"], [(each["default"], 1)]), strict=True)
+            feature[each.get("ids", schema["single"]["ids"])].int64_list.value.extend(map(int, ids))
+            if "weights" in each:
+                feature[each["weights"]].float_list.value.extend(map(float, weights))
+        return made
+
+    def convert() -> None:
+        with open(log) as lines, tf.io.TFRecordWriter(str(folder / "peer.tfrecord")) as writer:
+            for line in lines:
+                writer.write(example(line).SerializeToString())
+
+    return seconds(convert)
 
 
 if __name__ == "__main__":

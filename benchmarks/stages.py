@@ -27,6 +27,7 @@ from zhtok.texts import Texts
 HERE = Path(__file__).resolve().parent
 JIEBA, RJIEBA, GIGABPE = "jieba==0.42.1", "rjieba==0.2.2", "gigabpe==0.1.0"
 TOKENIZERS_0, TOKENIZERS_1 = "tokenizers==0.23.3", "tokenizers==1.0.1"
+TENSORFLOW = "tensorflow-cpu==2.22.1"
 RESULTS = Path("results")
 
 
@@ -58,6 +59,12 @@ def _api(arm: str, method: str, again: bool = False) -> Callable[[Path], float]:
     return measure
 
 
+def decode(text: Path) -> float:
+    tokenizer = zhtok.load(RESULTS / "vocab/bpe32k")
+    rows = tokenizer.encode_batch(read_lines(text))
+    return seconds(lambda: list(map(tokenizer.decode, rows)))
+
+
 def export(text: Path) -> float:
     folder = RESULTS / "shards/bpe32k/train"
     rows = [row.tolist() for row in zhtok.open_shards(folder)]
@@ -85,7 +92,8 @@ STAGES: dict[str, tuple[Callable[[Path], float], list[tuple[str, str]]]] = {
     "bpe-call": (_api("bpe32k", "encode"), [(TOKENIZERS_1, "tokenizers_call")]),
     "bpe-recall": (_api("bpe32k", "encode", again=True), [(TOKENIZERS_1, "tokenizers_recall")]),
     "word-call": (_api("word50k", "encode"), [(RJIEBA, "rjieba_call")]),
-    "tfrecord": (export, [("tensorflow-cpu==2.22.1", "tensorflow_write")]),
+    "decode": (decode, [(TOKENIZERS_1, "tokenizers_decode")]),
+    "tfrecord": (export, [(TENSORFLOW, "tensorflow_write")]),
 }
 
 
@@ -94,6 +102,11 @@ def _output(*command: object) -> str:
     if done.returncode:
         sys.exit(done.stderr)
     return done.stdout
+
+
+def peer_seconds(package: str, function: str, text: Path, results: Path) -> float:
+    isolated = ["uv", "run", "--no-project", "--isolated", "--with", package]
+    return float(_output(*isolated, HERE / "peers.py", function, text, results))
 
 
 def main() -> None:
@@ -134,10 +147,7 @@ def main() -> None:
             ours = measure(options.text)
             print(f"{stage:<11} {'zhtok':<23} {shown(stage, ours):>17}", flush=True)
             for package, function in (peer for peer in peers if peer[0] not in options.skip):
-                isolated = ["uv", "run", "--no-project", "--isolated", "--with", package]
-                theirs = float(
-                    _output(*isolated, HERE / "peers.py", function, options.text, RESULTS)
-                )
+                theirs = peer_seconds(package, function, options.text, RESULTS)
                 print(f"{'':<11} {package:<23} {shown(stage, theirs):>17} {theirs / ours:7.1f}x")
 
 

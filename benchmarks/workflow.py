@@ -8,6 +8,7 @@ import contextlib
 import json
 import os
 import random
+import shlex
 import shutil
 import subprocess
 import sys
@@ -37,7 +38,7 @@ class Bench:
         )
         if done.returncode:
             sys.exit(done.stderr)
-        print(f"{label:<48}{time.perf_counter() - start:8.1f} s", flush=True)
+        print(f"{label:<48}{time.perf_counter() - start:8.2f} s", flush=True)
 
     def run(
         self, label: str, target: str, *config: str, clean: bool = True, **environment: str
@@ -102,6 +103,18 @@ def rerun(bench: Bench) -> None:
         )
 
 
+def commands(bench: Bench) -> None:
+    bench.run("five arms to shards", "shards", f"corpus={bench.corpus}", FIVE_ARMS)
+    Path("all.txt").write_bytes(b"".join(path.read_bytes() for path in bench.files))
+    zhtok = shlex.quote(str(Path(sys.executable).with_name("zhtok")))
+    for arm in ("char", "bpe32k", "word50k"):
+        program = f"import zhtok; zhtok.load('results/vocab/{arm}').encode('中国')"
+        subprocess.run([sys.executable, "-c", program], check=True)  # compiles, if need be
+        bench.time(f"import, load and encode: {arm}", sys.executable, "-c", program)
+    for line in ("--help", "cut 中国", "encode bpe32k <all.txt >ids", "decode bpe32k <ids >back"):
+        bench.time(f"zhtok {line}", "sh", "-c", f"{zhtok} {line}")
+
+
 def formats(bench: Bench) -> None:
     for form in ("jsonl", "parquet", "csv"):
         Path(form).mkdir()
@@ -146,7 +159,8 @@ def tenfold(bench: Bench) -> None:
 
 
 SCENARIOS: dict[str, Callable[[Bench], None]] = {
-    each.__name__: each for each in (five, plain, default, cold, demo, rerun, formats, tenfold)
+    each.__name__: each
+    for each in (five, plain, default, cold, demo, rerun, commands, formats, tenfold)
 }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
 from zhtok.plotting import new_figure
 from zhtok.report.results import Results
@@ -169,6 +169,8 @@ def learning_curves(results: Results) -> Figure | None:
             )
             axes.plot(seen, bits.mean(), **_style(results, str(arm)) | {"markersize": 4})
         axes.set(xlabel=label, xscale="log" if column == "flops" else "linear")
+        if column == "flops":
+            axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.xaxis.set(major_formatter=EngFormatter(sep=""), minor_formatter=NullFormatter())
     figure.axes[0].set_ylabel("Bits per character")
     _add_legend(figure, results)
