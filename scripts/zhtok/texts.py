@@ -89,8 +89,11 @@ class Texts:
     def select(self, documents: Array) -> "Texts":
         """The documents that an index or a mask names."""
         if documents.dtype == bool:
-            lengths = self.lengths
-            return Texts(self.chars[np.repeat(documents, lengths)], bounds_of(lengths[documents]))
+            edges = self.bounds[np.flatnonzero(np.diff(documents, prepend=False, append=False))]
+            runs = [self.chars[start:end] for start, end in edges.reshape(-1, 2).tolist()]
+            return Texts(
+                np.concatenate([self.chars[:0], *runs]), bounds_of(self.lengths[documents])
+            )
         starts = self.bounds[documents]
         return self.excerpts(starts, self.bounds[documents + 1] - starts)
 

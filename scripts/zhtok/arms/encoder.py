@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
@@ -77,13 +79,20 @@ class Encoder:
             spellings[first : first + 256] = [bytes([byte]) for byte in range(256)]
         return spellings
 
-    def decoder(self, hidden: set[int | None]) -> Decoder:
-        """Leaves the `hidden` ids out, and raises KeyError for one outside the vocabulary."""
-        if "first_byte_id" in self.vocabulary.model:
-            utf8 = dict(enumerate(self.spellings)) | dict.fromkeys(hidden, b"")
-            return lambda ids: b"".join([utf8[id] for id in ids]).decode(errors="replace")
-        names = dict(enumerate(self.vocabulary.tokens)) | dict.fromkeys(hidden, "")
-        return lambda ids: "".join([names[id] for id in ids])
+    def decoder(self, hidden: set[int]) -> Decoder:
+        """Leaves the `hidden` ids out. An id that is not in the vocabulary raises an error."""
+        is_bytes = "first_byte_id" in self.vocabulary.model
+        parts: list[Any] = [*(self.spellings if is_bytes else self.vocabulary.tokens)]
+        for id in hidden:
+            parts[id] = parts[id][:0]
+        parts += [None] * len(parts)  # so that a negative id does not wrap round to a token
+
+        def pick(ids: Sequence[int]) -> Any:
+            return itemgetter(*ids)(parts) if len(ids) > 1 else [parts[id] for id in ids]
+
+        if is_bytes:
+            return lambda ids: b"".join(pick(ids)).decode(errors="replace")
+        return lambda ids: "".join(pick(ids))
 
 
 def encoder_for(vocabulary: Vocabulary) -> Encoder:

@@ -79,6 +79,6 @@ class OutsideEncoder(Encoder):
 
         return [spell(id, token) for id, token in enumerate(self.vocabulary.tokens)]
 
-    def decoder(self, hidden: set[int | None]) -> Decoder:
+    def decoder(self, hidden: set[int]) -> Decoder:
         is_shown = {id: id not in hidden for id in range(len(self.vocabulary.tokens))}
         return lambda ids: self._library.decode([id for id in ids if is_shown[id]], False)

@@ -171,10 +171,14 @@ class Tokenizer:
         listed = ids.tolist() if hasattr(ids, "tolist") else ids
         try:
             return self._decoders[keep_special](listed)
-        except KeyError as error:
-            raise InputError(f"Id {error} is not in this vocabulary of {self.size}.") from None
+        except (LookupError, TypeError):
+            if wrong := [id for id in listed if not 0 <= id < self.size]:
+                raise InputError(
+                    f"Id {wrong[0]} is not in this vocabulary of {self.size}."
+                ) from None
+            raise
 
     @cached_property
     def _decoders(self) -> list[Decoder]:
-        hidden = {self.pad_id, self.cls_id, self.sep_id}
+        hidden = {id for id in (self.pad_id, self.cls_id, self.sep_id) if id is not None}
         return [self._encoder.decoder(hidden), self._encoder.decoder(set())]
