@@ -147,6 +147,10 @@ def test_misuse_is_named(compared):
         load(compared, "char").decode([5, -100])
     with pytest.raises(InputError, match=r"no \[CLS\]"):
         load(compared, "charfold").encode("你", add_special=True)
+    with pytest.raises(TypeError, match="one flat sequence"):
+        load(compared, "char").decode([[5, 6]])
+    with pytest.raises(TypeError, match="encode_batch"):
+        load(compared, "char").encode(["你好"])
     with pytest.raises(TypeError, match="list of strings"):
         load(compared, "char").encode_batch("你好")
 

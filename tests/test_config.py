@@ -32,6 +32,7 @@ def arms_of(config):
         ("arms: [{name: x, kind: bp}]", "unknown kind.*bpe, char, pretrained, unigram, word"),
         ("arms: [{name: ../x, kind: char}]", "name: String should match"),
         ("arms: [char, {name: Char, kind: char}]", "two arms are named"),
+        ("arms: [openai-community/gpt2]", "kind: pretrained, source: openai-community/gpt2"),
         ("arms: []", "is empty"),
         ("corpos: data", "config.corpos: unknown key. Did you mean corpus"),
         (

@@ -139,7 +139,9 @@ def test_nothing_is_left_of_a_removed_arm_or_file(done):
     assert "read/text0" in done.jobs_run("shards", "--dry-run")
     assert done.results() == before and not (done.folder / "zhtok-work").exists()
 
-    done.snakemake("shards")
+    output = done.snakemake("shards")
+    assert f"char has new ids. Its old vocabulary is in vocab-archive/{old_digests[0]}" in output
+    assert "bpe is removed" in output
     for path in mine:
         assert path.read_text() == "mine"
         path.unlink()
@@ -169,6 +171,13 @@ def test_edited_gold_text_leaves_no_old_scores(done):
     gold = done.write("gold.txt", "他们 是 朋友")
     assert "metrics/segmentation.csv" not in done.build().results()
     assert digests.file_digest(gold).encode() in done.results()["manifest.json"]
+
+
+def test_the_demo_does_not_replace_results(done):
+    before = done.results()
+    del done.config["corpus"]
+    assert "the demo would replace the results of data" in done.snakemake(fails=True)
+    assert done.results() == before
 
 
 def test_a_deleted_shard_alone_is_made_again(done):

@@ -19,8 +19,12 @@ _BYTES_AT_A_TIME = 1 << 22
 
 
 def _folder(name: str) -> Path:
-    path = Path(name)
-    return layout.VOCAB / name if not path.exists() and (layout.VOCAB / name).is_dir() else path
+    for path in (Path(name), layout.VOCAB / name):
+        if path.is_dir():
+            return path
+    arms = ", ".join(sorted(path.parent.name for path in layout.VOCAB.glob("*/arm.json")))
+    known = f"The arms in {layout.VOCAB} are {arms}" if arms else "Run the workflow first"
+    raise InputError(f"{name} is neither a folder nor an arm. {known}.")
 
 
 def _input_lines() -> Iterator[tuple[int, list[str]]]:
@@ -71,7 +75,8 @@ def decode(vocab: str, keep_special: bool) -> None:
             try:
                 texts.append(tokenizer.decode(list(map(int, line.split())), keep_special) + "\n")
             except ValueError as error:
-                raise InputError(f"standard input, line {number}: {error}") from None
+                cause = error if isinstance(error, InputError) else "not ids with spaces between."
+                raise InputError(f"standard input, line {number}: {cause}") from None
         _write("".join(texts).encode())
 
 

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import pairwise
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -80,11 +81,11 @@ class Tokenizer:
         if add_special:
             first, last = self._frame()
             return [first, *self.encode(text), last]
+        if not isinstance(text, str):
+            raise TypeError(f"Expected a string, not {type(text).__name__}. See encode_batch.")
         known = self._recent.get(text)
         if known:
             return list(known)
-        if not isinstance(text, str):
-            raise TypeError(f"Expected a string, not {type(text).__name__}.")
         ids = self._ids_of_string(text)
         if len(text) <= _LONGEST_REMEMBERED:
             if len(self._recent) >= _MOST_REMEMBERED:
@@ -172,11 +173,10 @@ class Tokenizer:
         try:
             return self._decoders[keep_special](listed)
         except (LookupError, TypeError):
-            if wrong := [id for id in listed if not 0 <= id < self.size]:
-                raise InputError(
-                    f"Id {wrong[0]} is not in this vocabulary of {self.size}."
-                ) from None
-            raise
+            if not all(isinstance(id, Integral) for id in listed):
+                raise TypeError("Expected one flat sequence of integer ids.") from None
+            wrong = next(id for id in listed if not 0 <= id < self.size)
+            raise InputError(f"Id {wrong} is not in this vocabulary of {self.size}.") from None
 
     @cached_property
     def _decoders(self) -> list[Decoder]:

@@ -34,7 +34,7 @@ def _lead(results: Results, metric: str, ranked: "pd.Series[float]") -> str:
         if found.verdict == UNCLEAR:
             tied.append(other)
     if tied:
-        return f" There is no clear difference between it and {_listed(tied)}."
+        return f" There is no clear difference from {_listed(tied)}."
     if not others or not (found := results.difference(metric, leader, others[0])):
         return ""
     gap, low, high = (
@@ -74,7 +74,7 @@ def _among_faithful(results: Results) -> Iterator[str]:
             best = ranked.index[0]
             said = claim.format(value=ranked.iloc[0], cost=_cost(results, best))
             yield f"{opening}{best} {said}.{_lead(results, metric, ranked)}"
-            opening = opening and "Of those, "
+            opening = opening and "Of the same arms, "
 
 
 def _losses(results: Results) -> str:

@@ -70,6 +70,13 @@ def show_results(has_text: bool, has_records: bool) -> None:
             say(f"{what}: {path.absolute()}")
 
 
+def name_replaced(before: dict[str, Path], after: dict[str, Path]) -> None:
+    for arm, folder in sorted(before.items()):
+        if after.get(arm) != folder:
+            change = "has new ids" if arm in after else "is removed, with its shards"
+            say(f"zhtok: {arm} {change}. Its old vocabulary is in {folder}")
+
+
 def show_failures() -> None:
     for message in dict.fromkeys(map(read_json, sorted(layout.FAILURES.glob("[!.]*")))):
         say(f"\nzhtok: {message}\n")

@@ -16,6 +16,8 @@ from zhtok.corpus.discover import (
     group_files,
     root_of,
 )
+from zhtok.errors import InputError
+from zhtok.files import read_json
 from zhtok.workflow.digests import DigestCache
 
 _DEMO_FILE_BYTES = 4_000_000
@@ -38,6 +40,16 @@ def with_demo(config: Config) -> Config:
         gold=config.gold or (Source(name="news", path=path("gold.txt")),),
         labelled=config.labelled or (LabelledSource(name="reviews", path=path("labelled.jsonl")),),
     )
+
+
+def check_demo_replaces_nothing() -> None:
+    """A forgotten `--config` must not put the demo's shards where a trainer reads."""
+    sources = read_json(layout.MANIFEST)["config"]["corpus"] if layout.MANIFEST.exists() else []
+    if own := [each["path"] for each in sources if Path(each["path"]).parent != layout.DEMO]:
+        raise InputError(
+            f"No corpus is set, and the demo would replace the results of {own[0]}. Give the "
+            "config of that run again, or run the demo elsewhere with `--directory demo`."
+        )
 
 
 def find_inputs(

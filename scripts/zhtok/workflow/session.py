@@ -23,6 +23,7 @@ from zhtok.workflow import messages
 from zhtok.workflow.archive import archive_vocabularies
 from zhtok.workflow.digests import DigestCache
 from zhtok.workflow.jobs import ONLY, Plan, PlannedJob
+from zhtok.workflow.plan_inputs import check_demo_replaces_nothing
 from zhtok.workflow.planner import fill_plan
 from zhtok.workflow.validate import validate_config
 
@@ -65,7 +66,8 @@ class Session:
         with _refusing():
             if "lm" in targets and not (self._uses_conda or find_spec("torch")):
                 raise InputError("The target `lm` needs PyTorch: ./run --extra lm snakemake lm")
-            messages.name_unread(fill_plan(self._plan, self.config, targets))
+            self._unread = fill_plan(self._plan, self.config, targets)
+            messages.name_unread(self._unread)
             self._plan.digests.save()
         self._share_cores(list(self._plan.jobs.values()))
         _NOW.mkdir(parents=True, exist_ok=True)
@@ -166,7 +168,10 @@ class Session:
             sys.exit(f"zhtok: another run is at work in {Path.cwd()}.")
         if self._workflow.local_exec:  # the limiter's last timer would delay the exit by a second
             self._workflow.scheduler.job_rate_limiter = None
-        archive_vocabularies()
+        if ("demo", ONLY) in self._jobs:
+            with _refusing():
+                check_demo_replaces_nothing()
+        self._vocabularies_before = archive_vocabularies()
         settings = self._workflow.dag_settings
         forced = (
             [job.rule for job in self._jobs.values()] if settings.forceall else settings.forcerun
@@ -181,7 +186,9 @@ class Session:
         write_bytes(layout.PLAN, pickle.dumps((self.config, self._jobs)))
 
     def finish(self) -> None:
-        archive_vocabularies()  # so that deleting results/ loses none either
+        vocabularies = archive_vocabularies()  # so that deleting results/ loses none either
         messages.show_results(
             ("manifest", ONLY) in self._jobs, ("summarize_records", ONLY) in self._jobs
         )
+        messages.name_unread(self._unread)
+        messages.name_replaced(self._vocabularies_before, vocabularies)

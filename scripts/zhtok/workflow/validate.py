@@ -189,6 +189,9 @@ def validate_arms(config: Config) -> list[Arm]:
     arms: list[Arm] = []
     for listed in config.arms or [{"name": name} for name in frozen or BUILT_IN]:
         for entry in _swept(listed):
+            if "/" in str(entry["name"]) and "kind" not in entry:
+                example = f"{{name: baseline, kind: pretrained, source: {entry['name']}}}"
+                raise InputError(f"config.arms: write a pretrained arm as {example}.")
             name = _build(FolderName, entry.pop("name"), "config.arms: name")
             if name.casefold() in (arm.name.casefold() for arm in arms):
                 raise InputError(f"config.arms: two arms are named {name!r}.")

@@ -37,7 +37,8 @@ class Options(ArmOptions):
         path = Path(self.source).expanduser()
         if path.is_dir():
             return [path / "tokenizer.json"]
-        return [path] if path.exists() or path.suffix == ".json" else []
+        is_path = self.source.startswith(("/", ".", "~")) or path.suffix == ".json"
+        return [path] if is_path or path.exists() else []
 
 
 def _fetch(options: Options) -> tuple[Path, dict[str, Any]]:
@@ -58,7 +59,7 @@ def train(options: Options, corpus: "TrainingCorpus") -> Vocabulary:
     except Exception as error:  # `tokenizers` raises nothing narrower
         raise InputError(
             f"Arm {corpus.job.name}: cannot load {options.source!r} as a tokenizer.json, a folder "
-            f"with one, or a hub name: {error}"
+            f"with one, or a hub name. Check its spelling. The cause: {error}"
         ) from error
     ids = library.get_vocab()
     names = {id: token for token, id in sorted(ids.items())}
