@@ -31,6 +31,7 @@ def test_bad_input_names_its_line(compared):
         compared, "encode", "char", stdin="a\n你好".encode("gbk"), fails=True
     )
     assert "line 2: Id 99999" in zhtok(compared, "decode", "char", stdin="5\n99999\n", fails=True)
+    assert "not a whole vocabulary" in zhtok(compared, "encode", "results", fails=True)
     assert "nor an arm. The arms" in zhtok(compared, "encode", "absent", fails=True)
 
 

@@ -28,12 +28,15 @@ class _Header:
     lines: int  # above the data
     separator: str
     names: list[str]
+    written: str = ""  # its last line as it stands, which shows the file's habits
 
 
 def _loose_rows(lines: list[str], separator: str) -> Iterator[_Header]:
     """Each row, as if it were the header."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    return (_Header(reader.line_num, separator, cells) for cells in reader)
+    return (
+        _Header(reader.line_num, separator, cells, lines[reader.line_num - 1]) for cells in reader
+    )
 
 
 def _find_header(top: list[str], file: InputFile, source: Source) -> _Header:
@@ -41,7 +44,8 @@ def _find_header(top: list[str], file: InputFile, source: Source) -> _Header:
     rows = (row for separator in separators for row in _loose_rows(top, separator))
     candidates = sorted(rows, key=lambda row: row.lines)
     if source.columns:
-        fitting = (row.separator for row in candidates[:4] if len(row.names) == len(source.columns))
+        first_rows = candidates[: len(separators)]
+        fitting = (row.separator for row in first_rows if len(row.names) == len(source.columns))
         return _Header(0, next(fitting, separators[0]), list(source.columns))
     wanted = set(map(plain_name, source.fields))
     for row in candidates:
@@ -65,9 +69,9 @@ def _reads_both_ways(raw: list[str], cells: list[str], header: _Header) -> bool:
 
 
 def _split_rows(
-    lines: Iterator[str], header: _Header, written: str, file: InputFile, source: Source
+    lines: Iterator[str], header: _Header, file: InputFile, source: Source
 ) -> Iterator[Row]:
-    """All cells of each row. `written` is the header's own line, which shows the file's habits."""
+    """All cells of each row."""
     raw: list[str] = []
 
     def noted() -> Iterator[str]:
@@ -79,12 +83,12 @@ def _split_rows(
         noted(),
         delimiter=header.separator,
         quoting=csv.QUOTE_NONE if source.quoting is False else csv.QUOTE_MINIMAL,
-        skipinitialspace=written.count(header.separator + " ") == len(header.names) - 1 > 0,
+        skipinitialspace=header.written.count(header.separator + " ") == len(header.names) - 1 > 0,
         strict=True,
     )
     # Some programs quote the cells of a TSV and some never do. A doubled quote tells which.
     is_tsv = file.format == "tsv" or header.separator == "\t"
-    is_in_doubt = is_tsv and source.quoting is None and '"' not in written
+    is_in_doubt = is_tsv and source.quoting is None and '"' not in header.written
     while True:
         line = header.lines + reader.line_num + 1
         raw.clear()
@@ -119,12 +123,13 @@ def csv_rows(file: InputFile, source: Source) -> Iterator[Row]:
     header = _find_header(top, file, source)
     columns = [column_of(name, header.names, file) for name in source.fields]
     width = max(index for index, name in enumerate(header.names) if name.strip()) + 1
-    written = "".join(top[: header.lines][-1:])
-    rows = _split_rows(chain(top[header.lines :], lines), header, written, file, source)
+    rows = _split_rows(chain(top[header.lines :], lines), header, file, source)
     # Cells beyond the named columns may be the rest of a text, unless the first rows all have them.
     first = list(islice(rows, _TITLE_LINES))
     counts = [len(row[1]) for row in first if not isinstance(row, Fault) and any(row[1])]
     usual = max(min(counts, default=0), width)
+    fewest_cells = max(columns) + 1
+    most_filled, most_cells = sorted((usual, len(header.names)))
     for row in chain(first, rows):
         if isinstance(row, Fault):
             yield row
@@ -134,9 +139,7 @@ def csv_rows(file: InputFile, source: Source) -> Iterator[Row]:
             yield line, [""] * len(columns)
         elif _UNDECODED.search("".join(cells)):
             yield Fault(line, wrong_encoding(source))
-        elif not max(columns) < len(cells) <= max(usual, len(header.names)) or any(
-            map(str.strip, cells[min(usual, len(header.names)) :])
-        ):
+        elif not fewest_cells <= len(cells) <= most_cells or "".join(cells[most_filled:]).strip():
             remedy = f"Put text that holds {header.separator!r} or a line end in quotes"
             yield Fault(line, f"{len(cells)} cells under {width} columns. {remedy}")
         else:

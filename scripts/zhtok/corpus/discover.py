@@ -66,11 +66,15 @@ def root_of(pattern: str) -> Path:
     return Path(*takewhile(lambda part: not glob.has_magic(part), path.parts[:-1]))
 
 
+def _is_inside(path: Path, prefixes: tuple[str, ...]) -> bool:
+    return f"{os.path.abspath(path)}/".startswith(prefixes)
+
+
 def _walk(
     path: Path, own: tuple[str, ...], visited: set[object], passed_over: list[Path]
 ) -> Iterator[Path]:
     """Each file at or below `path` once, in path order, following links. `own` is left out."""
-    if f"{os.path.abspath(path)}/".startswith(own):
+    if _is_inside(path, own):
         return
     stat = path.stat()
     if (stat.st_dev, stat.st_ino) in visited or not (path.is_dir() or path.is_file()):
@@ -107,7 +111,7 @@ def find_files(
     given, root = Path(source.path).expanduser(), root_of(source.path)
     matches = [given] if given.exists() else map(Path, glob.glob(str(given), recursive=True))
     own = tuple(f"{folder.absolute()}/" for folder in OWN_FOLDERS)
-    if f"{os.path.abspath(root)}/".startswith(own):
+    if _is_inside(root, own):
         raise InputError(f"{source.path}: runs write to this folder. Keep input somewhere else.")
     chosen = source.format
     if given.is_file():

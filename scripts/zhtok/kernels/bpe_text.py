@@ -22,7 +22,7 @@ _CURSORS = np.dtype([(field, np.int64) for field in ("first", "end", "shared_run
 
 class Text(NamedTuple):
     cells: Array
-    weights: Array  # of the shared runs, each at its barrier; then a 1 for all the rest
+    weights: Array  # of the shared runs, each at the barrier that ends it
     table: Array  # of the shared runs: hash << _PLACE_BITS | place
     used: Array  # one _CURSORS record
 
@@ -77,19 +77,17 @@ def append(text: Text, chars: Array, bounds: Array, symbol_of: Array, word_ends:
                 if position + unsigned(1) != last and not (len(word_ends) and word_ends[position]):
                     continue
             cells[end], length = BARRIER, signed(end - start)
-            is_kept = length > _LONGEST_SHARED or (
-                length > 1
-                and not _share(
-                    text, signed(start), length + 1, signed(run_hash >> unsigned(_PLACE_BITS + 1))
-                )
-            )
+            is_kept = length > 1  # a lone character has no pair
+            if is_kept and length <= _LONGEST_SHARED:
+                short_hash = signed(run_hash >> unsigned(_PLACE_BITS + 1))
+                is_kept = not _share(text, signed(start), length + 1, short_hash)
             start = end = end + unsigned(1) if is_kept else start
             run_hash = unsigned(0)
     text.used[0].end = end
 
 
 def finished(text: Text) -> tuple[Array, Array]:
-    """The filled cells, which start and end with a barrier, and weights for `weight_at`."""
+    """The filled cells, which start and end with a barrier, and their weights."""
     first, end, _ = text.used[0].tolist()
     weights = text.weights[first:]
     barriers = np.flatnonzero(weights)
@@ -99,4 +97,5 @@ def finished(text: Text) -> tuple[Array, Array]:
 
 @helper
 def weight_at(weights: Array, position: int) -> int:
+    """The last weight is a 1, which stands for all cells beyond the shared runs."""
     return signed(weights[min(unsigned(position), unsigned(len(weights) - 1))])

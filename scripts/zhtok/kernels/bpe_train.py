@@ -150,9 +150,8 @@ def _merge_until(
             allowed &= fingerprint[token] != forbidden
         if not allowed:
             continue
-        if used.positions + 2 * min(pair.end - pair.start, count, len(cells) // 2) > len(
-            index.positions
-        ):
+        most_merged = min(pair.end - pair.start, count, len(cells) // 2)
+        if used.positions + 2 * most_merged > len(index.positions):
             return token, FULL
         if used.pairs + 2 * len(length) > len(index.pairs):
             return token, FULL
