@@ -3,47 +3,19 @@
 import bz2
 import csv
 import gzip
-import io
 import lzma
-import resource
 import shutil
-import subprocess
-import sys
 
 import pyarrow as pa
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from pyarrow import parquet
 from xopen import xopen
 
-from support import SMALL_ARMS, Project, jsonl, lines, news, trained
-from zhtok.corpus import discover
+from corpus_files import as_parquet, read, table
+from support import Project, jsonl, lines, news
 from zhtok.errors import InputError
 
 TEXTS = ["你好，世界", ' 他说"好", 然后;走了 ', "=1+1", "NA", "007"]
 CLEAN = lines(TEXTS).encode()
-EVERY_CHARACTER = {"name": "char", "min_count": 1}
-
-
-def table(rows, **dialect):
-    csv.writer(text := io.StringIO(), **dialect).writerows(rows)
-    return text.getvalue()
-
-
-def as_parquet(**columns):
-    parquet.write_table(pa.table(columns), content := io.BytesIO(), row_group_size=2)
-    return content.getvalue()
-
-
-def read(project, name, content, **source):
-    project.write(f"data/{name}", content)
-    project.config |= {
-        "corpus": [{"path": "data", **source}],
-        "heldout": 0,
-        "arms": [EVERY_CHARACTER],
-    }
-    return project.build().documents()
 
 
 ROWS = [["id", "text"], *enumerate(TEXTS)]
@@ -171,13 +143,6 @@ def test_an_archive_is_not_text(project, form):
         project.build()
 
 
-def test_labelled_text_needs_a_format_with_fields(project):
-    project.write("data/a.txt", CLEAN)
-    project.config["labelled"] = "data/a.txt"
-    with pytest.raises(InputError, match=r"cannot be text.*`format:` of jsonl, csv, tsv"):
-        project.plan()
-
-
 def test_source_settings(tmp_path):
     assert read(Project(tmp_path / "q"), "a.tsv", 'id\ttext\n1\t"甲"\n', quoting=True) == ["甲"]
     assert read(Project(tmp_path / "a"), "a.txt", "甲\r\n\r\n乙\r\n", document="file") == [
@@ -189,172 +154,3 @@ def test_source_settings(tmp_path):
     assert read(
         Project(tmp_path / "c"), "a.tsv", '"甲"乙\t0\n', columns=["text", "label"], quoting=False
     ) == ['"甲"乙']
-
-
-def test_each_file_is_read_once_and_shards_sort_in_corpus_order(project):
-    names = [
-        "a/x.txt",
-        "a b/x.txt",
-        "a+x.txt",
-        "a.txt",
-        "a.txt.txt",
-        "b/x.txt",
-        "{x}$(id).txt",
-        "语料 (2).txt",
-        "语料.txt",
-        *("长" * 80 + f"{number}.txt" for number in range(5)),
-    ]
-    for name in names:
-        project.write(f"data/{name}", name)
-    (project.folder / "data/link").symlink_to("a")
-    project.write("data/README.md", "not read")
-    project.write("data/gold.conllu", "not read")
-    assert read(project, ".hidden.txt", "not read") == names
-    assert project.unread == ["data/.hidden.txt", "data/README.md", "data/gold.conllu", "data/link"]
-    sizes = [
-        path.stat().st_size // 2
-        for path in sorted(project.folder.glob("results/shards/char/train/*.bin"))
-    ]
-    assert sizes == list(map(len, names))
-
-
-def test_globs_and_a_corpus_that_holds_the_results(project):
-    for name in ("x/a.txt", "x/y/b.txt", "c.jsonl"):
-        project.write(name, jsonl([name]) if "json" in name else name)
-    project.config |= {"corpus": "**/*.txt", "heldout": 0, "arms": [EVERY_CHARACTER]}
-    assert project.build().documents() == ["x/a.txt", "x/y/b.txt"]
-    for pattern in (".", "**/*"):
-        project.config["corpus"] = pattern
-        assert project.build().documents() == ["c.jsonl", "x/a.txt", "x/y/b.txt"]
-        assert not [name for name in project.unread if name.startswith("x")]
-
-
-@pytest.mark.parametrize(
-    ("corpus", "message"),
-    [
-        ("data/*.jsonl", "no file matches"),
-        ("absent", "no file matches"),
-        ("data", "is empty"),
-        ("docs", "a.pdf"),
-        ("docs/a.conllu", "cannot be conllu"),
-        ("results/a.txt", "runs write to this folder"),
-    ],
-)
-def test_nothing_to_read_is_refused_before_any_job(project, corpus, message):
-    project.write("data/a.txt", "\ufeff\n \n")
-    project.write("docs/a.pdf", "%PDF")
-    project.write("docs/a.conllu", "# text")
-    project.config["corpus"] = corpus
-    with pytest.raises(InputError, match=message):
-        project.plan()
-
-
-def test_jobs_follow_size_and_not_the_number_of_files(project):
-    texts = [f"第{number}篇" for number in range(2000)]
-    for number, text in enumerate(texts):
-        project.write(f"data/{number:04}.txt", text)
-    assert read(project, "0000.txt", texts[0]) == texts
-    assert [name for rule, name in project.plan().jobs if rule in ("read", "encode")] == [
-        "text0",
-        "char.text0.0",
-    ]
-    assert (
-        len(list(project.folder.glob("results/shards/char/train/*.bin")))
-        < discover.FILES_BEFORE_SHARING + 20
-    )
-
-
-def test_one_compressed_file_spreads_over_jobs(project):
-    project.config |= {"piece_bytes": 10_000, "job_bytes": 50_000}
-    assert read(project, "a.txt.gz", gzip.compress(lines(news(400)).encode())) == news(400)
-    assert sum(rule == "encode" for rule, _ in project.plan().jobs) > 2
-
-
-@pytest.mark.parametrize("unit", ["哈", "中华人民共和国研究生命的起源他说"])
-def test_one_huge_line(tmp_path, unit):
-    text = unit * (2_000_000 // len(unit))  # quadratic work would never end
-    project = trained(tmp_path, [text], {"kind": "bpe", "size": 30}, "wordfb")
-    assert project.documents("bpe") == project.documents("wordfb") == [text]
-
-
-def test_a_document_over_the_limit_is_refused_under_a_memory_cap(project):
-    project.write(
-        "data/a.txt.gz", gzip.compress(b"ok\n") + gzip.compress(b"a" * 2**24) * 512
-    )  # 8 GiB
-    program = "import support; support.Project('.', arms=['char']).build()"
-    done = subprocess.run(
-        [sys.executable, "-c", program],
-        cwd=project.folder,
-        capture_output=True,
-        text=True,
-        env={"PYTHONPATH": str(project.root / "tests"), "OPENBLAS_NUM_THREADS": "1"},
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30)),
-    )
-    assert "a.txt.gz, line 2: a document is over the limit of 256 MiB" in done.stderr
-
-
-def test_equal_documents_fall_on_one_side_and_can_be_dropped(project):
-    texts = news(200)
-    project.write("data/a.txt", lines([*texts[:150], "", *texts[:20]]))
-    project.write("data/b.jsonl", jsonl(texts[100:]))
-    project.config |= {"heldout": 0.3, "piece_bytes": 20_000, "job_bytes": 60_000}
-    project.config["arms"] = [{"name": "char", "kind": "bpe", "size": 3000, "byte_fallback": True}]
-    train, heldout = project.build().documents(), project.documents(split="heldout")
-    assert set(train).isdisjoint(heldout) and 0.2 < len(set(heldout)) / len(texts) < 0.4
-    project.config["deduplicate"] = True
-    assert project.build().documents() == list(dict.fromkeys(train))
-    assert project.documents(split="heldout") == list(dict.fromkeys(heldout))
-    (account,) = project.table("corpus")
-    assert [int(account[name]) for name in ("kept", "blank", "duplicate", "rejected")] == [
-        len(texts),
-        1,
-        70,
-        0,
-    ]
-    assert int(account["records"]) == len(texts) + 71
-
-
-@settings(max_examples=60)
-@given(
-    st.lists(st.text('甲乙𠮷a ",;\t\n\u2028\x0b', max_size=12), max_size=12).map(
-        lambda texts: [*texts, "末"]
-    ),
-    st.sampled_from(["txt", "jsonl", "csv", "parquet"]),
-    st.sampled_from(["utf-8", "gb18030", "utf-16"]),
-    st.sampled_from(["\n", "\r\n"]),
-    st.integers(1, 60),
-)
-def test_any_piece_size_gives_the_same_documents(
-    tmp_path_factory, texts, form, encoding, line_end, size
-):
-    if form == "parquet":
-        content = as_parquet(text=texts)
-    else:
-        saved = {
-            "txt": lines(texts),
-            "jsonl": jsonl(texts),
-            "csv": table([ROWS[0], *enumerate(texts)], lineterminator="\n"),
-        }
-        content = saved[form].replace("\n", line_end).encode(encoding)
-    expected = lines(texts).split("\n") if form == "txt" else texts
-    project = Project(tmp_path_factory.mktemp("pieces"), piece_bytes=size)
-    assert read(project, f"a.{form}", content, encoding=encoding) == [
-        text for text in expected if text.strip()
-    ]
-
-
-@settings(max_examples=4)
-@given(st.integers(2000, 60_000), st.integers(10_000, 90_000), st.integers(1, 3))
-def test_any_piece_size_gives_the_same_vocabularies(
-    tmp_path_factory, piece_bytes, job_bytes, threads
-):
-    outcomes = []
-    for sizes in ({}, {"piece_bytes": piece_bytes, "job_bytes": job_bytes}):
-        arms = [*SMALL_ARMS, {"name": "sampled", "kind": "bpe", "size": 2000, "sample_chars": 9000}]
-        project = Project(tmp_path_factory.mktemp("sizes"), arms=arms, heldout=0.1, **sizes)
-        project.write("data/a.txt", lines(news(250)))
-        project.build(threads=threads if sizes else 1)
-        outcomes.append(
-            (project.results("vocab"), project.ids("word"), project.ids("bpe", "heldout"))
-        )
-    assert outcomes[0] == outcomes[1]
