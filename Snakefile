@@ -6,13 +6,12 @@ import sys
 from snakemake.utils import min_version
 
 min_version("9.27")
-sys.path.insert(0, f"{workflow.basedir}/scripts")
+sys.path.insert(0, f"{workflow.current_basedir}/scripts")
 
-from zhtok.workflow import messages
-from zhtok.workflow.session import Session
+from zhtok.workflow.project import Project
 
 
-configfile: f"{workflow.basedir}/config/config.yaml"
+configfile: f"{workflow.current_basedir}/config/config.yaml"
 
 
 if os.path.exists("zhtok.yaml"):  # what `zhtok init` writes
@@ -23,9 +22,11 @@ if os.path.exists("zhtok.yaml"):  # what `zhtok init` writes
 report: "workflow/report/workflow.rst"
 
 
-session = Session(workflow, config)
+project = Project(workflow, config)
+settings, arms = project.config, project.arms
 
 
+include: "workflow/rules/common.smk"
 include: "workflow/rules/corpus.smk"
 include: "workflow/rules/arms.smk"
 include: "workflow/rules/shards.smk"
@@ -34,35 +35,23 @@ include: "workflow/rules/lm.smk"
 include: "workflow/rules/records.smk"
 
 
+# The report, unless the config has click logs and no corpus.
 rule all:
-    default_target: True
     input:
-        session.default_target,
+        record_results if settings.records and project.is_demo else compared_results,
 
 
 rule shards:
     input:
-        rules.manifest.output,
+        shard_results,
 
 
 rule lm:
     input:
-        rules.compare_lm.output,
-        rules.report.output,
+        compared_results,
+        LM_RESULTS,
 
 
 rule records:
     input:
-        rules.summarize_records.output,
-
-
-onstart:
-    session.start()
-
-
-onsuccess:
-    session.finish()
-
-
-onerror:
-    messages.show_failures()
+        record_results,

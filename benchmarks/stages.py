@@ -19,10 +19,10 @@ from zhtok.arms.training import TrainingCorpus
 from zhtok.config import Export, Source
 from zhtok.corpus.discover import find_files, group_files
 from zhtok.corpus.read import read_batch
-from zhtok.job import Job
-from zhtok.segmenter import Segmenter
+from zhtok.jobs.job import Job
 from zhtok.shards.export import rows_of, write_tfrecord
-from zhtok.texts import Texts
+from zhtok.text.arrays import Texts
+from zhtok.words.segmenter import Segmenter
 
 HERE = Path(__file__).resolve().parent
 JIEBA, RJIEBA, GIGABPE = "jieba==0.42.1", "rjieba==0.2.2", "gigabpe==0.1.0"

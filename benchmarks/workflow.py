@@ -1,11 +1,10 @@
 """Whole runs, on a folder of UTF-8 `.txt` files with a document a line.
 
-./run benchmarks/workflow.py corpus/ [--only five rerun] [--cores 2]
+./run benchmarks/workflow.py corpus/ [--only five rerun] [--cores 2] [--beside OTHER_CHECKOUT]
 """
 
 import argparse
 import contextlib
-import json
 import os
 import random
 import shlex
@@ -27,8 +26,8 @@ FIVE_ARMS = "arms=char,bpe8k,bpe32k,word50k,wordfb"
 
 
 class Bench:
-    def __init__(self, corpus: Path, cores: int) -> None:
-        self.corpus, self.cores = corpus, cores
+    def __init__(self, corpus: Path, cores: int, checkout: Path) -> None:
+        self.corpus, self.cores, self.checkout = corpus, cores, checkout
         self.files = sorted(corpus.glob("*.txt"))
 
     def time(self, label: str, *command: object, **environment: str) -> None:
@@ -45,8 +44,9 @@ class Bench:
     ) -> None:
         for folder in ("results", "zhtok-work", ".snakemake") if clean else ():
             shutil.rmtree(folder, ignore_errors=True)
-        options = ["-s", ROOT / "Snakefile", "--cores", self.cores, "--config", *config]
-        self.time(label, sys.executable, "-m", "snakemake", target, *options, **environment)
+        options = ["-s", self.checkout / "Snakefile", "--cores", self.cores, "--config", *config]
+        snakemake = self.checkout / ".venv/bin/snakemake"
+        self.time(label, snakemake, *target.split(), *options, **environment)
 
     def show_memory(self) -> None:
         peaks: dict[str, float] = {}
@@ -59,6 +59,13 @@ class Bench:
 def five(bench: Bench) -> None:
     bench.run("five arms to shards", "shards", f"corpus={bench.corpus}", FIVE_ARMS)
     bench.show_memory()
+    bench.run("the same again", "shards", f"corpus={bench.corpus}", FIVE_ARMS, clean=False)
+
+
+def graph(bench: Bench) -> None:
+    job_bytes = sum(path.stat().st_size for path in bench.files) // 2160
+    config = f"corpus={bench.corpus}", FIVE_ARMS, f"job_bytes={job_bytes}"
+    bench.run("a dry run of 13,000 jobs", "shards --dry-run", *config)
 
 
 def plain(bench: Bench) -> None:
@@ -87,7 +94,7 @@ def demo(bench: Bench) -> None:
 
 def rerun(bench: Bench) -> None:
     shutil.copytree(bench.corpus, "data")
-    bench.run("six arms to shards", "shards", "corpus=data")
+    bench.run("five arms to shards", "shards", "corpus=data", FIVE_ARMS)
     shutil.copytree("results/vocab", "frozen")
     lines = [line for path in bench.files for line in read_lines(path)]
     largest = max(bench.files, key=lambda path: path.stat().st_size).name
@@ -142,25 +149,13 @@ def tenfold(bench: Bench) -> None:
             Path("data", f"{copy}-{path.name}").write_text(
                 path.read_text("utf-8").translate(table), "utf-8"
             )
-    # Every character is now seen ten times, so bpe8k needs a higher count to fit its alphabet.
-    arms = [
-        "char",
-        *({"name": name, "min_count": 30} for name in ("bpe8k", "bpe32k")),
-        "word50k",
-        "wordfb",
-    ]
-    bench.run(
-        "five arms to shards, ten times the text",
-        "shards",
-        "corpus=data",
-        f"arms={json.dumps(arms)}",
-    )
+    bench.run("five arms to shards, ten times the text", "shards", "corpus=data", FIVE_ARMS)
     bench.show_memory()
 
 
 SCENARIOS: dict[str, Callable[[Bench], None]] = {
     each.__name__: each
-    for each in (five, plain, default, cold, demo, rerun, commands, formats, tenfold)
+    for each in (five, graph, plain, default, cold, demo, rerun, commands, formats, tenfold)
 }
 
 
@@ -169,10 +164,14 @@ def main() -> None:
     parser.add_argument("corpus", type=lambda name: Path(name).resolve())
     parser.add_argument("--cores", type=int, default=2)
     parser.add_argument("--only", nargs="+", choices=SCENARIOS, default=list(SCENARIOS))
+    parser.add_argument("--beside", type=Path, nargs="*", default=[], help="checkouts with a .venv")
     options = parser.parse_args()
+    checkouts = [ROOT, *map(Path.resolve, options.beside)]
     for name in options.only:
-        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-            SCENARIOS[name](Bench(options.corpus, options.cores))
+        for checkout in checkouts:
+            print(f"{name}, with {checkout}")
+            with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+                SCENARIOS[name](Bench(options.corpus, options.cores, checkout))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,23 @@
-from zhtok.job import run
-from zhtok.shards.export import export_arm
+from pathlib import Path
+
+from zhtok.config import Export
+from zhtok.files import read_json, write_json
+from zhtok.jobs.entry import run
+from zhtok.jobs.job import Job
+from zhtok.shards.export import export_shards
+from zhtok.shards.listing import FORMAT_VERSION
+
+
+def main(
+    job: Job, vocabulary: Path, shards: Path, about: Path, files: Path, export: Export
+) -> None:
+    arm = read_json(vocabulary)
+    export_shards(job, export, arm, shards, about.parent)
+    write_json(job.result(about), {"format": FORMAT_VERSION, "vocabulary": arm["digest"]})
+    job.settle()
+    del job.results[str(about)]  # Snakemake watches that one
+    job.write_list(files, [])
+
 
 if __name__ == "__main__":
-    run(export_arm)
+    run(main)

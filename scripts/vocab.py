@@ -1,5 +1,39 @@
-from zhtok.arms.build import build_vocabulary
-from zhtok.job import run
+from pathlib import Path
+from typing import Any
+
+from zhtok.arms.build import frozen_vocabulary, publish, train_vocabulary
+from zhtok.arms.kinds import options_of
+from zhtok.corpus.pieces import pieces_in
+from zhtok.files import read_json
+from zhtok.jobs.entry import run
+from zhtok.jobs.job import Job
+from zhtok.jobs.lists import items_in
+from zhtok.words.user_dict import saved_words
+
+
+def main(
+    job: Job,
+    pieces: list[Path],
+    words: list[Path],
+    dictionary: Path | None,
+    merges: Path | None,
+    header: Path,
+    kind: str,
+    options: dict[str, Any],
+    normalize: str | None,
+    frozen: str | None,
+) -> None:
+    if frozen:
+        return publish(job, header.parent, frozen_vocabulary(Path(frozen)))
+    from zhtok.arms.training import TrainingCorpus  # only training needs NumPy
+
+    corpus = TrainingCorpus(job, pieces_in(pieces), dict(items_in(words)))
+    corpus.user_words = saved_words(dictionary) if dictionary else None
+    corpus.merges = read_json(merges) if merges else None
+    return publish(
+        job, header.parent, train_vocabulary(corpus, options_of(kind, options), normalize)
+    )
+
 
 if __name__ == "__main__":
-    run(build_vocabulary)
+    run(main)

@@ -1,11 +1,12 @@
 import fcntl
 import json
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from cluster import slurm_cluster
-from support import SMALL_ARMS, Project, gold_sentences, jsonl, lines, news, reviews
+from support import SMALL_ARMS, TWO_BATCHES, Project, gold_sentences, jsonl, lines, news, reviews
 from zhtok.arms.kinds import KINDS
 
 settings.register_profile(
@@ -70,6 +71,19 @@ def once(tmp_path_factory, worker_id):
         return project
 
     return build
+
+
+@pytest.fixture
+def done(once, tmp_path):
+    """A finished run over two batches, to change and run again."""
+
+    def prepare(project):
+        project.write("data/a.txt", lines(news(230)))
+        project.write("data/c.txt", lines(news(150, 1000)))
+        project.snakemake()
+
+    shutil.copytree(once("reruns", TWO_BATCHES, prepare).folder, tmp_path / "done", symlinks=True)
+    return Project(tmp_path / "done", **TWO_BATCHES)
 
 
 @pytest.fixture

@@ -1,10 +1,18 @@
 """Writing corpus files, and reading them back as documents."""
 
+import contextlib
 import csv
 import io
 
 import pyarrow as pa
 from pyarrow import parquet
+
+from zhtok.config import MIB
+from zhtok.config.validate import validate_config
+from zhtok.corpus.discover import find_files, group_files
+from zhtok.corpus.piece_arrays import load_texts
+from zhtok.corpus.read import read_batch
+from zhtok.jobs.job import Job
 
 EVERY_CHARACTER = {"name": "char", "min_count": 1}
 
@@ -19,11 +27,22 @@ def as_parquet(**columns):
     return content.getvalue()
 
 
-def read(project, name, content, **source):
+def read_pieces(project, name, content, piece_bytes=16 * MIB, **source):
+    """The stage `read` on the project's folder `data`, once this file is in it."""
     project.write(f"data/{name}", content)
-    project.config |= {
-        "corpus": [{"path": "data", **source}],
-        "heldout": 0,
-        "arms": [EVERY_CHARACTER],
-    }
+    (source,) = validate_config({"corpus": {"path": "data"} | source}).corpus
+    with contextlib.chdir(project.folder):
+        groups = group_files(0, source, find_files(source)[0])
+        pieces = read_batch(Job("read", "test", code=""), groups, piece_bytes, 0, None)
+    return [piece | {"file": project.folder / piece["file"]} for piece in pieces]
+
+
+def read(project, name, content, **source):
+    pieces = read_pieces(project, name, content, **source)
+    return [text for piece in pieces for text in load_texts(piece, "train").strings()]
+
+
+def read_by_workflow(project, name, content):
+    project.write(f"data/{name}", content)
+    project.config |= {"heldout": 0, "arms": [EVERY_CHARACTER]}
     return project.build().documents()

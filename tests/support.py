@@ -1,11 +1,9 @@
-"""Real text, and a project folder that runs the workflow or just its stages."""
+"""Real text, and a project folder that runs the workflow."""
 
-import contextlib
 import csv
 import importlib.util
 import json
 import re
-import runpy
 import shutil
 import subprocess
 import sys
@@ -15,11 +13,7 @@ from pathlib import Path
 import yaml
 
 import zhtok
-from zhtok import job
-from zhtok.workflow.digests import DigestCache
-from zhtok.workflow.jobs import Plan
-from zhtok.workflow.planner import fill_plan
-from zhtok.workflow.validate import validate_config
+from zhtok.errors import InputError
 
 ROOT = Path(__file__).parents[1]
 SMALL_ARMS = [
@@ -27,22 +21,11 @@ SMALL_ARMS = [
     {"name": "bpe", "kind": "bpe", "size": 2000},
     {"name": "word", "kind": "word", "size": 1500, "fallback": True},
 ]
-_TO_SHARDS = {
-    "demo",
-    "read",
-    "deduplicate",
-    "segment",
-    "learn_merges",
-    "vocab",
-    "encode",
-    "export",
-    "manifest",
-}
-_RULES = {
-    "shards": _TO_SHARDS,
-    "metrics": _TO_SHARDS | {"sample", "read_references", "measure", "compare"},
-    "all": _TO_SHARDS | {"sample", "read_references", "measure", "compare", "report"},
-    "records": {"convert_records", "summarize_records"},
+TWO_BATCHES = {
+    "arms": ["char", {"name": "bpe", "kind": "bpe", "size": 2000, "within_words": True}],
+    "heldout": 0.1,
+    "piece_bytes": 30_000,
+    "job_bytes": 100_000,
 }
 
 
@@ -83,14 +66,6 @@ def copy_of_checkout(folder):
     return folder
 
 
-@cache
-def _stage(rule):
-    names = runpy.run_path(str(ROOT / "scripts" / f"{rule}.py"))
-    return next(
-        value for name, value in names.items() if name != "run" and not name.startswith("_")
-    )
-
-
 class Project:
     def __init__(self, folder, **config):
         self.folder, self.root = Path(folder), ROOT
@@ -108,36 +83,31 @@ class Project:
         options = ["-s", self.root / "Snakefile", "--configfile", "test.yaml", "--cores", cores]
         return [sys.executable, "-m", "snakemake", *map(str, [*options, *arguments])]
 
-    def snakemake(self, *arguments, cores=2, fails=False, **options):
-        """Returns all that it printed."""
-        done = subprocess.run(
-            self.command(*arguments, cores=cores),
-            cwd=self.folder,
-            text=True,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            **options,
+    def _call(self, *arguments, cores=2, **options):
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        command = self.command(*arguments, cores=cores)
+        return subprocess.run(
+            command, cwd=self.folder, text=True, timeout=300, **streams, **options
         )
+
+    def snakemake(self, *arguments, fails=False, **options):
+        """Returns all that it printed."""
+        done = self._call(*arguments, **options)
         assert (done.returncode != 0) == fails, done.stdout
         return done.stdout
 
     def jobs_run(self, *arguments, **options):
-        output = self.snakemake(*arguments, **options)
-        return set(re.findall(r"^    output: .*receipts/(\S+)\.json", output, re.MULTILINE))
+        """Named as their logs are, such as `vocab/char`. What was printed is left in `output`."""
+        self.output = self.snakemake(*arguments, "--printshellcmds", **options)
+        return set(re.findall(r"^    log: zhtok-work/logs/(\S+)\.log", self.output, re.MULTILINE))
 
-    def plan(self, target="all"):
-        with contextlib.chdir(self.folder):
-            plan = Plan(ROOT, DigestCache(Path("digests.json")))
-            self.unread = fill_plan(plan, validate_config(self.config), {target})
-        return plan
-
-    def build(self, target="shards", threads=1):
-        """Run the planned stages in this process, which is far quicker than through Snakemake."""
-        plan = self.plan(target)
-        with contextlib.chdir(self.folder):
-            for planned in plan.jobs.values():
-                if not planned.is_current and (target == "lm" or planned.rule in _RULES[target]):
-                    job.perform(_stage(planned.rule), plan.tasks[planned], planned.receipt, threads)
+    def build(self, target="shards", *arguments):
+        """Run the workflow, and raise the message that it ends with if it refuses."""
+        done = self._call(target.replace("metrics", "results/metrics/summary.csv"), *arguments)
+        self.output = done.stdout
+        if done.returncode and "zhtok: " in done.stdout and "Traceback" not in done.stdout:
+            raise InputError(done.stdout.rpartition("zhtok: ")[2])
+        assert not done.returncode, done.stdout
         return self
 
     def tokenizer(self, arm):
@@ -176,8 +146,29 @@ class Project:
         return {path: (path.stat().st_ino, path.stat().st_mtime_ns) for path in paths}
 
 
-def trained(folder, texts, *arms, **config):
+def trained(folder, texts, *arms, target="shards", **config):
     """A project whose arms are trained on all of `texts`."""
     project = Project(folder, **({"heldout": 0, "arms": list(arms)} | config))
     project.write("data/texts.jsonl", jsonl(texts))
-    return project.build()
+    return project.build(target)
+
+
+def clean_results(project, target="shards"):
+    clean = Project(project.folder.with_name("clean"), **project.config)
+    shutil.rmtree(clean.folder)
+    shutil.copytree(
+        project.folder,
+        clean.folder,
+        ignore=shutil.ignore_patterns("results", "zhtok-work", ".snakemake"),
+    )
+    return clean.build(target).results()
+
+
+ZHTOK = str(Path(sys.executable).with_name("zhtok"))
+
+
+def run_zhtok(project, *arguments, stdin="", fails=False):
+    stdin = stdin.encode() if isinstance(stdin, str) else stdin
+    done = subprocess.run([ZHTOK, *arguments], cwd=project.folder, input=stdin, capture_output=True)
+    assert (done.returncode != 0) == fails and b"Traceback" not in done.stderr, done.stderr.decode()
+    return (done.stderr if fails else done.stdout).decode()

@@ -15,11 +15,15 @@ from tokenizers import models, pre_tokenizers, trainers
 
 from support import ROOT, lines, news, reviews, trained
 from zhtok.arms import word_counts
+from zhtok.arms.training import TrainingCorpus
 from zhtok.arms.vocabulary import CONTROL_TOKENS
+from zhtok.corpus.pieces import pieces_in
 from zhtok.errors import InputError
-from zhtok.kernels.words import count_words
+from zhtok.jobs.job import Job
+from zhtok.jobs.lists import items_in
 from zhtok.shards import megatron
-from zhtok.texts import Texts
+from zhtok.text.arrays import Texts
+from zhtok.words.counting import count_words
 
 TEXTS = news(500) + reviews()[:300]
 BPE = {"name": "bpe", "kind": "bpe", "size": 3000}
@@ -76,7 +80,6 @@ def test_bpe_has_the_alphabet_of_char_and_keeps_whitespace_and_digits_apart(tmp_
 
 
 def test_words_beyond_the_size_are_unknown_or_spelled(tmp_path, monkeypatch):
-    monkeypatch.setattr(word_counts, "_ENTRIES_IN_MEMORY", 3000)  # several parts on disk
     arms = [
         {"name": name, "kind": "word", "size": 4000, "fallback": name == "spelled"}
         for name in ("plain", "spelled")
@@ -95,6 +98,13 @@ def test_words_beyond_the_size_are_unknown_or_spelled(tmp_path, monkeypatch):
         [unit for word in cut for unit in ([word] if word in spelled else word)] for cut in cuts
     ]
     assert project.ids("spelled") == [[spelled.get(unit, 1) for unit in row] for row in units]
+
+    monkeypatch.setattr(word_counts, "_ENTRIES_IN_MEMORY", 3000)  # several parts on disk
+    monkeypatch.chdir(tmp_path)
+    pieces = pieces_in(list(tmp_path.glob("zhtok-work/pieces/*")))
+    words = dict(items_in(tmp_path.glob("zhtok-work/words/*/*")))
+    corpus = TrainingCorpus(Job("vocab", "test", code=""), pieces, words)
+    assert word_counts.most_frequent_words(corpus, 4000, None) == list(plain)[5:]
 
 
 @given(st.lists(st.text("ab\0\U0010ffff", min_size=1, max_size=6), max_size=200))
@@ -166,11 +176,37 @@ def test_charfold(project):
     assert (padded.tolist(), tokenizer.decode(padded)) == ([4, 5, 0, 0, 0, 0, 0, 0], "①Ａ")
 
 
-@pytest.mark.parametrize("kind", ["bpe", "unigram"])
-def test_a_size_below_the_alphabet_is_refused(tmp_path, kind):
+def test_a_size_with_no_room_for_the_alphabet_or_for_bytes_is_refused(tmp_path):
     texts = ["".join(map(chr, range(0x4E00, 0x4E00 + 300)))] * 3
-    with pytest.raises(InputError, match=r"size 100 .* 300 characters.*`size`.*`min_count` to 4"):
-        trained(tmp_path, texts, {"kind": kind, "size": 100})
+    with pytest.raises(InputError, match=r"size 100 .* 300 characters.*Raise `size`"):
+        trained(tmp_path, texts, {"kind": "bpe", "size": 100})
+
+
+def test_the_alphabet_takes_at_most_three_quarters(tmp_path):
+    """Rare characters go in pairs here, so the larger BPE arm's merges do not serve the smaller."""
+    rare = "".join(map(chr, range(0x20000, 0x20000 + 14_000)))
+    texts = [*news(150), *[rare] * 3]
+    arms = ["bpe8k", "bpe32k", {"kind": "unigram", "size": 8000}]
+    project = trained(tmp_path, texts, *arms, target="all")
+    alphabet = frequent(texts)
+    for arm in ("bpe8k", "unigram"):
+        assert {token for token in project.vocab(arm) if len(token) == 1} == set(alphabet[:6000])
+        assert project.documents(arm) == texts
+        theirs = tokenizers.Tokenizer.from_file(f"{tmp_path}/results/vocab/{arm}/tokenizer.json")
+        for text in [*texts[:30], rare, "a<0xE4>𠮷<"]:
+            assert theirs.encode(text).ids == project.tokenizer(arm).encode(text)
+    assert project.tokenizer("bpe8k").size == 8000 and "<0x00>" not in project.vocab("bpe32k")
+    page = (tmp_path / "results/report.html").read_text()
+    assert f"bpe8k spells its {len(alphabet) - 6000:,} rarest characters in bytes" in page
+
+
+def test_a_capped_alphabet_shares_its_merges_exactly(tmp_path):
+    project = trained(tmp_path, TEXTS, BPE | {"size": [1600, 9000]})
+    kept = frequent(TEXTS)[:1200]
+    runs = re.findall(f"[{re.escape(''.join(kept))}]+", "\n".join(TEXTS))
+    splitting = pre_tokenizers.Split(tokenizers.Regex(r"\s|\p{N}"), "isolated")
+    oracle = library_bpe(runs, 1600 - 256, splitting, kept).get_vocab()
+    assert list(project.vocab("bpe-1600"))[261:] == sorted(oracle, key=oracle.get)[5:]
 
 
 @pytest.mark.parametrize(("size", "dtype"), [(65_499, "<u2"), (65_500, "<i4"), (70_000, "<i4")])
@@ -184,7 +220,7 @@ def test_large_vocabularies_do_not_wrap(tmp_path, size, dtype):
 def test_bpe_beyond_16_bits(tmp_path):
     rare = "".join(map(chr, range(0x20000, 0x20000 + 66_000)))
     project = trained(
-        tmp_path, [rare, rare[-3:], rare[-3:]], {"kind": "bpe", "size": 70_000, "min_count": 1}
+        tmp_path, [rare, rare[-3:], rare[-3:]], {"kind": "bpe", "size": 90_000, "min_count": 1}
     )
     assert project.ids("bpe")[1:] == [[66_006], [66_006]]
 
@@ -217,5 +253,7 @@ def test_bpe_samples_above_its_cap_from_all_sources(project):
 def test_sizes_share_one_training_and_one_segmentation(project):
     project.write("data/a.txt", "你好")
     project.config["arms"] = [BPE | {"size": [3000, 4000]}, "bpe8k", "word50k", "wordfb"]
-    jobs = collections.Counter(rule for rule, _ in project.plan().jobs)
+    jobs = collections.Counter(
+        rule for rule, _, _ in (job.partition("/") for job in project.jobs_run("-n"))
+    )
     assert (jobs["learn_merges"], jobs["segment"], jobs["vocab"]) == (1, 1, 5)

@@ -12,9 +12,10 @@ from tokenizers import Tokenizer, models, trainers
 
 from support import news, reviews
 from zhtok.arms.encoder import NO_WORD_ENDS, symbol_table
-from zhtok.kernels import bpe_encode, bpe_text, bpe_train
-from zhtok.kernels.merge_table import merge_table
-from zhtok.texts import Texts
+from zhtok.bpe import apply, training_text
+from zhtok.bpe import learn as bpe_train
+from zhtok.bpe.merge_table import merge_table
+from zhtok.text.arrays import Texts
 
 # Few letters make for ties and overlapping pairs, and runs beyond the short path's length.
 TEXTS = st.lists(
@@ -41,14 +42,14 @@ def library(texts, size, **options):
 
 def learn(strings, size, **options):
     tokens, texts = ["[PAD]", "[UNK]", *sorted(set("".join(strings)))], Texts.of(strings)
-    text = bpe_text.empty_text(len(texts.chars), size)
-    bpe_text.append(text, texts.chars, texts.bounds, symbol_table(tokens), NO_WORD_ENDS)
+    text = training_text.empty_text(len(texts.chars), size)
+    training_text.append(text, texts.chars, texts.bounds, symbol_table(tokens), NO_WORD_ENDS)
     return bpe_train.learn_merges(text, len(tokens), size, **options)
 
 
 def encode(strings, tokens, merges):
     texts, table = Texts.of(strings), merge_table(merges, len(tokens))
-    ids, bounds, _ = bpe_encode.encode(
+    ids, bounds, _ = apply.encode(
         texts.chars, texts.bounds, NO_WORD_ENDS, symbol_table(tokens), *table
     )
     return [row.tolist() for row in np.split(ids, bounds[1:-1])]
@@ -65,7 +66,7 @@ def test_merges_and_ids_are_those_of_tokenizers(training, others, size, min_coun
 
 @given(st.lists(st.text("ab", max_size=6), min_size=1, max_size=80), st.integers(2, 200))
 def test_repeated_runs_count_in_full_with_any_room_to_share_them(texts, room):
-    with mock.patch.object(bpe_text, "SHARED_CELLS", room):
+    with mock.patch.object(training_text, "SHARED_CELLS", room):
         assert learn(texts, 40) == library(texts, 40, min_frequency=2)[2]
 
 

@@ -1,19 +1,7 @@
 """The `zhtok` command."""
 
-import subprocess
-import sys
-from pathlib import Path
-
 from support import lines, news
-
-ZHTOK = str(Path(sys.executable).with_name("zhtok"))
-
-
-def zhtok(project, *arguments, stdin="", fails=False):
-    stdin = stdin.encode() if isinstance(stdin, str) else stdin
-    done = subprocess.run([ZHTOK, *arguments], cwd=project.folder, input=stdin, capture_output=True)
-    assert (done.returncode != 0) == fails and b"Traceback" not in done.stderr, done.stderr.decode()
-    return (done.stderr if fails else done.stdout).decode()
+from support import run_zhtok as zhtok
 
 
 def test_encode_and_decode_in_a_pipe(compared):

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from support import lines, news, trained
 from zhtok.arms.encoder import encoder_for
 from zhtok.arms.vocabulary import read_vocabulary
-from zhtok.kernels.ngram import kneser_ney
 from zhtok.metrics.encoded import Encoded
 from zhtok.metrics.lost_text import lost_text_bits
-from zhtok.metrics.sample import find_repeats
-from zhtok.texts import Texts
+from zhtok.metrics.ngram import kneser_ney
+from zhtok.metrics.scored_text import find_repeats
+from zhtok.text.arrays import Texts
 
 _encoder = cache(lambda folder: encoder_for(read_vocabulary(folder)))
 END = 4

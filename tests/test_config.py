@@ -10,8 +10,8 @@ import yaml
 from support import ROOT, lines, news
 from zhtok import config as model
 from zhtok.arms.kinds import KINDS, kind_module
+from zhtok.config.validate import validate_arms, validate_config
 from zhtok.errors import InputError
-from zhtok.workflow.validate import validate_arms, validate_config
 
 
 def arms_of(config):
@@ -66,23 +66,40 @@ def test_shorthands():
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("config/*.yaml")), ids=lambda path: path.name)
 def test_shipped_configs_are_valid_with_their_examples_too(path):
-    examples = re.sub(r"(?m)^( *)# ( *- .*|[a-z_]+:( .*)?)$", r"\1\2", path.read_text())
-    for text in (path.read_text(), re.sub("vocab_from: .*", "", examples)):
-        assert arms_of(yaml.safe_load(text))
+    text = path.read_text()
+    shown = yaml.safe_load(re.sub(r"(?m)^( *)# ( *- .*|[a-z_]+:( .*)?)$", r"\1\2", text))
+    assert (shown != yaml.safe_load(text)) == bool(re.search(r"(?m)^ *# [a-z_]+: ", text))
+    shown.pop("vocab_from", None)
+    for config in (yaml.safe_load(text), shown):
+        assert arms_of(config)
 
 
-def test_every_key_is_documented():
-    sections = [
-        each
-        for each in vars(model).values()
-        if isinstance(each, type) and issubclass(each, model.Section)
-    ]
-    keys = {
-        field.name
-        for each in sections + [kind_module(kind).Options for kind in KINDS]
-        for field in dataclasses.fields(each)
-    }
-    assert keys - set(re.findall(r"`(\w+)`", (ROOT / "config/README.md").read_text())) == set()
+def documented_keys():
+    """By heading, the keys in the config page's tables. An arm's option goes with its kinds."""
+    found = {}
+    for part in (ROOT / "config/README.md").read_text().split("\n## ")[1:]:
+        heading, rows = part.partition("\n")[0], re.findall(r"(?m)^\| (.*?) \| (.*?) \|", part)
+        for first, second in rows:
+            for name in first.split(", ") if heading == "Arms" else [heading]:
+                keys = re.findall(r"`(\w+)`", second if heading == "Arms" else first)
+                found.setdefault(name, set()).update(keys)
+    return found
+
+
+@pytest.mark.parametrize(
+    ("heading", "section"),
+    [
+        ("Top level", model.Config),
+        ("Sources", model.LabelledSource),
+        ("`evaluation`", model.Evaluation),
+        ("`exports`", model.Export),
+        ("`lm`", model.LanguageModel),
+        ("`records`", model.Records),
+        *((kind, kind_module(kind).Options) for kind in KINDS),
+    ],
+)
+def test_the_config_page_has_every_key_and_no_other(heading, section):
+    assert documented_keys()[heading] == {field.name for field in dataclasses.fields(section)}
 
 
 def test_a_wrong_config_stops_before_any_job(project):
@@ -95,7 +112,9 @@ def test_a_wrong_config_stops_before_any_job(project):
 def test_a_target_of_no_arm_is_refused(project):
     project.write("data/a.txt", "你好")
     output = project.snakemake("results/vocab/nope/vocab.json", fails=True)
-    assert "no job 'nope'" in output and "Traceback" not in output
+    assert (
+        "No rule to produce results/vocab/nope/vocab.json" in output and "Traceback" not in output
+    )
 
 
 def test_bad_input_is_one_message_on_the_terminal(project):
@@ -103,14 +122,34 @@ def test_bad_input_is_one_message_on_the_terminal(project):
     project.write("data/notes.docx", "")
     output = project.snakemake("shards", fails=True)
     assert output.count("data/a.jsonl, line 2: no field 'text'") == 1 and "Traceback" not in output
-    assert "data/notes.docx" in output
+    assert "data/notes.docx" in output and "Error" not in output
+    assert output.splitlines()[-1].startswith("zhtok: data/a.jsonl, line 2")
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"exports": {"format": "parquet", "window": 8}}, r"charfold has no \[CLS\]"),
+        ({"labelled": {"path": "labels.csv", "label_field": "class"}}, "no field 'class'"),
+        ({"labelled": "labels.jsonl"}, "no field 'label'"),
+    ],
+)
+def test_what_the_config_reveals_stops_before_any_job(project, config, message):
+    project.write("data/a.txt", "你好")
+    project.write("labels.csv", "text,label\n好,1\n")
+    project.write("labels.jsonl", '{"text": "好"}')
+    project.config |= config
+    with pytest.raises(InputError, match=message):
+        project.build("all")
+    assert not (project.folder / "zhtok-work/logs").exists()
 
 
 def test_a_run_ends_with_the_summary(project):
     project.write("data/a.txt", lines(news(100)))
     project.config |= {"arms": ["char"], "heldout": 0.2}
-    project.build("metrics")
     output = project.snakemake()
+    assert len(output.splitlines()) < 30 and "jobid" not in output
+    assert "jobid" in max(project.folder.glob(".snakemake/log/*")).read_text()
     assert re.search(rf"char +{project.tokenizer('char').size:,} +1.000", output)
     assert str(project.folder / "results/report.html") in output
 

@@ -1,8 +1,10 @@
 """Which files a source names, and in what order."""
 
+import re
+
 import pytest
 
-from corpus_files import EVERY_CHARACTER, read
+from corpus_files import EVERY_CHARACTER, read_by_workflow
 from support import jsonl
 from zhtok.errors import InputError
 
@@ -11,7 +13,7 @@ def test_labelled_text_needs_a_format_with_fields(project):
     project.write("data/a.txt", "你好")
     project.config["labelled"] = "data/a.txt"
     with pytest.raises(InputError, match=r"cannot be text.*`format:` of jsonl, csv, tsv"):
-        project.plan()
+        project.build("all", "--dry-run")
 
 
 def test_each_file_is_read_once_and_shards_sort_in_corpus_order(project):
@@ -32,8 +34,8 @@ def test_each_file_is_read_once_and_shards_sort_in_corpus_order(project):
     (project.folder / "data/link").symlink_to("a")
     project.write("data/README.md", "not read")
     project.write("data/gold.conllu", "not read")
-    assert read(project, ".hidden.txt", "not read") == names
-    assert project.unread == ["data/.hidden.txt", "data/README.md", "data/gold.conllu", "data/link"]
+    assert read_by_workflow(project, ".hidden.txt", "not read") == names
+    assert ": data/.hidden.txt, data/README.md, data/gold.conllu, data/link. " in project.output
     sizes = [
         path.stat().st_size // 2
         for path in sorted(project.folder.glob("results/shards/char/train/*.bin"))
@@ -49,7 +51,7 @@ def test_globs_and_a_corpus_that_holds_the_results(project):
     for pattern in (".", "**/*"):
         project.config["corpus"] = pattern
         assert project.build().documents() == ["c.jsonl", "x/a.txt", "x/y/b.txt"]
-        assert not [name for name in project.unread if name.startswith("x")]
+        assert not re.search(r"not read.*[:,] x", project.output)
 
 
 @pytest.mark.parametrize(
@@ -69,4 +71,4 @@ def test_nothing_to_read_is_refused_before_any_job(project, corpus, message):
     project.write("docs/a.conllu", "# text")
     project.config["corpus"] = corpus
     with pytest.raises(InputError, match=message):
-        project.plan()
+        project.build("all", "--dry-run")

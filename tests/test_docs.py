@@ -12,7 +12,7 @@ import yaml
 
 from support import ROOT, Project, copy_of_checkout, lines, news
 from test_other_readers import run_with
-from zhtok.workflow.validate import validate_arms, validate_config
+from zhtok.config.validate import validate_arms, validate_config
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "config/README.md"]
 

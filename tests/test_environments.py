@@ -13,7 +13,6 @@ import pytest
 import yaml
 
 from support import ROOT, SMALL_ARMS, Project, lines, news
-from zhtok.workflow.jobs import ENVIRONMENTS
 
 PIN = runpy.run_path(str(ROOT / "envs/pin.py"))
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
@@ -55,18 +54,27 @@ def test_conda_pins_follow_the_same_versions(name):
 
 
 def test_every_rule_declares_what_it_needs():
-    rules = [
-        rule
-        for path in ROOT.glob("workflow/rules/*.smk")
-        for rule in path.read_text().split("\nrule ")[1:]
-    ]
-    assert {rule.partition(":")[0] for rule in rules} == {
-        path.stem for path in ROOT.glob("scripts/*.py")
-    }
-    for rule in rules:
+    """Read from the rule files, since only a run with conda would show a wrong environment."""
+    text = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
+    rules = dict(re.findall(r"(?m)^(?:rule|checkpoint) (\w+):\n((?: +.*\n)+)", text))
+    assert set(rules) == {path.stem for path in ROOT.glob("scripts/*.py")}
+    for name, rule in rules.items():
         assert all(part in rule for part in ("log:", "threads:", "mem_mb=", "runtime="))
-        assert f"scripts/{rule.partition(':')[0]}.py" in rule
-        assert f"envs/{ENVIRONMENTS.get(rule.partition(':')[0], 'core')}" in rule
+        assert f'"scripts/{name}.py"' in rule and f'params_file("{name}")' in rule
+        (environment, *_) = re.findall(r"envs/([\w-]+)\.yaml", rule)
+        provided = {package for names in PIN["ENVIRONMENTS"][environment] for package in names}
+        assert libraries_of(f"scripts/{name}.py") <= provided, name
+
+
+def libraries_of(script):
+    """The direct dependencies that loading a script imports."""
+    program = (
+        "import runpy, sys, unittest.mock\n"
+        "sys.modules.update(dict.fromkeys(['torch', 'torch.nn'], unittest.mock.MagicMock()))\n"
+        f"runpy.run_path({str(ROOT / script)!r}); print(*sys.modules)"
+    )
+    modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    return set(PIN["direct_versions"]()) & set(modules) - {"torch"}
 
 
 def small_project(folder):
@@ -74,6 +82,10 @@ def small_project(folder):
     project = Project(folder, arms=arms, heldout=0.1, piece_bytes=40_000, exports=["parquet"])
     project.write("data/a.txt", lines(news(300)))
     return project
+
+
+def last_log(project):
+    return max(project.folder.glob(".snakemake/log/*.log")).read_text()
 
 
 def shards_of(project):
@@ -115,7 +127,7 @@ def test_conda_gives_the_same_results(tmp_path, bare_snakemake):
         [bare_snakemake, *command[1:]], cwd=project.folder, capture_output=True, text=True
     )
     assert done.returncode == 0 and "Failed to install" not in done.stderr, done.stderr
-    assert shards_of(project) == shards_of(local.build("metrics"))
+    assert shards_of(project) == shards_of(local.build("all"))
     assert project.summary("bits_per_char") == pytest.approx(local.summary("bits_per_char"))
     assert len(project.table("lm")) == len(arms)
 
@@ -127,7 +139,7 @@ def test_slurm_gives_the_same_shards(tmp_path, slurm):
 
     def submit(fails=False):
         done = subprocess.run(
-            [*slurm, *project.command("shards", *options, "--retries", "1")],
+            [*slurm, *project.command(*options, "--retries", "1")],
             cwd=project.folder,
             capture_output=True,
             text=True,
@@ -135,13 +147,15 @@ def test_slurm_gives_the_same_shards(tmp_path, slurm):
         assert (done.returncode != 0) == fails, done.stderr
         return done.stderr
 
-    assert submit().count("has been submitted with SLURM jobid") >= 8
+    submit()
+    assert last_log(project).count("has been submitted with SLURM jobid") >= 8
+    assert len(project.table("summary")) == 4 and project.results()["report.html"]
     assert shards_of(project) == shards_of(small_project(tmp_path / "local").build())
     assert "Nothing to be done" in submit()
 
     project.write("data/b.jsonl", "{")
     output = submit(fails=True)
-    first, retry = map(int, dict.fromkeys(re.findall(r"mem_mb=(\d+)", output)))
+    first, retry = map(int, dict.fromkeys(re.findall(r"mem_mb=(\d+)", last_log(project))))
     assert "zhtok: data/b.jsonl, line 1: not valid JSON" in output and retry == 2 * first
 
 

@@ -9,9 +9,9 @@ from pyarrow import parquet
 from example_proto import read_examples
 from support import news, trained
 from zhtok.errors import InputError
-from zhtok.kernels.tfrecord import examples
 from zhtok.shards.megatron import read_shard
-from zhtok.texts import bounds_of
+from zhtok.shards.tfrecord import examples
+from zhtok.text.arrays import bounds_of
 
 FORMS = {"": {}, "-sep": {"end_with_sep": True}, "-window8": {"window": 8}}
 EXPORTS = [
@@ -48,13 +48,12 @@ def test_each_format_holds_the_same_rows(tmp_path):
             assert [row.tolist() for row in np.split(ids, bounds[1:-1])] == [
                 row["input_ids"] for row in expected
             ]
-    project.config["exports"] = []
-    assert not project.build().results("exports")
 
 
 def test_an_arm_without_sep_is_named(tmp_path):
     with pytest.raises(InputError, match=r"charfold has no \[SEP\]"):
         trained(tmp_path, TEXTS, "charfold", exports=[{"format": "parquet", "end_with_sep": True}])
+    assert not (tmp_path / "results").exists()
 
 
 @given(

@@ -1,5 +1,6 @@
 """The language models. These need the extra `lm`."""
 
+import json
 import math
 
 import numpy as np
@@ -7,6 +8,9 @@ import pytest
 
 from support import Project, lines, news
 from zhtok.config import LanguageModel
+from zhtok.config.validate import validate_config
+from zhtok.jobs.job import Job
+from zhtok.jobs.lists import items_in
 
 pytestmark = pytest.mark.lm
 TINY = {"train_chars": 60_000, "seeds": [1], "layers": 1, "width": 32, "context": 32, "batch": 8}
@@ -96,8 +100,9 @@ def test_equal_compute_counts_the_output_layer(tmp_path):
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
     from zhtok.lm import train
 
-    unbroken, broken = (chain_project(tmp_path / name, train_chars=10_000) for name in "ab")
-    unbroken.build("lm")
+    project = chain_project(tmp_path, train_chars=10_000)
+    project.config["arms"] = ["char"]
+    (unbroken,) = project.build("lm").results("lm/char").values()
     steps, take_step = [], train._take_step
 
     def dying(*arguments):
@@ -108,7 +113,16 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
 
     monkeypatch.setattr(train, "_take_step", dying)
     monkeypatch.setattr(train, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.chdir(tmp_path)
+    (data,) = items_in([tmp_path / "zhtok-work/lm_data/char.list"])
+    arguments = Job("train_lm", "test", code=""), validate_config(project.config).lm, data, []
     with pytest.raises(KeyboardInterrupt):
-        broken.build("lm")
-    assert broken.build("lm").results() == unbroken.results()
+        train.train_run(*arguments)
+    assert train.train_run(*arguments) == json.loads(unbroken)
     assert steps[12:16] == [12, 13, 13, 14]
+
+    # Scores outlive a config that leaves them out, though the report no longer shows them.
+    scores_before, project.config["lm"] = project.table("lm"), {}
+    assert "language models' scores" in project.build("all").output
+    assert project.table("lm") == scores_before and project.results("lm/char")
+    assert "Language models" not in (tmp_path / "results/report.html").read_text()

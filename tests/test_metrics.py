@@ -90,7 +90,7 @@ def test_every_metric_gives_a_number_for_every_arm(compared):
 
 
 def test_character_classes(tmp_path):
-    project = trained(tmp_path, ["中国 1234 ab。"] * 5, "word50k", "charfold").build("metrics")
+    project = trained(tmp_path, ["中国 1234 ab。"] * 5, "word50k", "charfold", target="metrics")
     word, fold = (
         by_source(project, "character_classes", arm, "all") for arm in ("word50k", "charfold")
     )
@@ -120,9 +120,9 @@ def test_identical_arms_show_no_clear_difference(compared):
 def test_intervals_cover_the_truth():
     rng, covered = np.random.default_rng(0), 0
     for _ in range(200):
-        lots = rng.integers(2**63, size=150, dtype=np.uint64)
+        hashes = rng.integers(2**63, size=150, dtype=np.uint64)
         score = next(
-            Documents(["a"], ["a"], np.zeros(150, int), lots, 500).ratio(
+            Documents(["a"], ["a"], np.zeros(150, int), hashes, 500).ratio(
                 "x", rng.normal(3, 1, 150), np.ones(150)
             )
         )

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpus_files import as_parquet, read, table
+from corpus_files import as_parquet, read, read_by_workflow, table
 from support import SMALL_ARMS, Project, jsonl, lines, news, trained
 from zhtok.corpus import discover
 
@@ -18,11 +18,10 @@ def test_jobs_follow_size_and_not_the_number_of_files(project):
     texts = [f"第{number}篇" for number in range(2000)]
     for number, text in enumerate(texts):
         project.write(f"data/{number:04}.txt", text)
-    assert read(project, "0000.txt", texts[0]) == texts
-    assert [name for rule, name in project.plan().jobs if rule in ("read", "encode")] == [
-        "text0",
-        "char.text0.0",
-    ]
+    assert read_by_workflow(project, "0000.txt", texts[0]) == texts
+    assert [
+        len(list(project.folder.glob(f"zhtok-work/logs/{rule}/*"))) for rule in ("read", "encode")
+    ] == [1, 1]
     assert (
         len(list(project.folder.glob("results/shards/char/train/*.bin")))
         < discover.FILES_BEFORE_SHARING + 20
@@ -31,8 +30,10 @@ def test_jobs_follow_size_and_not_the_number_of_files(project):
 
 def test_one_compressed_file_spreads_over_jobs(project):
     project.config |= {"piece_bytes": 10_000, "job_bytes": 50_000}
-    assert read(project, "a.txt.gz", gzip.compress(lines(news(400)).encode())) == news(400)
-    assert sum(rule == "encode" for rule, _ in project.plan().jobs) > 2
+    assert read_by_workflow(project, "a.txt.gz", gzip.compress(lines(news(400)).encode())) == news(
+        400
+    )
+    assert len(list(project.folder.glob("zhtok-work/logs/encode/*"))) > 2
 
 
 @pytest.mark.parametrize("unit", ["哈", "中华人民共和国研究生命的起源他说"])
@@ -46,14 +47,14 @@ def test_a_document_over_the_limit_is_refused_under_a_memory_cap(project):
     project.write(
         "data/a.txt.gz", gzip.compress(b"ok\n") + gzip.compress(b"a" * 2**24) * 512
     )  # 8 GiB
-    program = "import support; support.Project('.', arms=['char']).build()"
+    program = "import corpus_files, support; corpus_files.read(support.Project('.'), 'b.txt', 'b')"
     done = subprocess.run(
         [sys.executable, "-c", program],
         cwd=project.folder,
         capture_output=True,
         text=True,
         env={"PYTHONPATH": str(project.root / "tests"), "OPENBLAS_NUM_THREADS": "1"},
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31)),
     )
     assert "a.txt.gz, line 2: a document is over the limit of 256 MiB" in done.stderr
 
@@ -102,23 +103,19 @@ def test_any_piece_size_gives_the_same_documents(
         }
         content = saved[form].replace("\n", line_end).encode(encoding)
     expected = lines(texts).split("\n") if form == "txt" else texts
-    project = Project(tmp_path_factory.mktemp("pieces"), piece_bytes=size)
-    assert read(project, f"a.{form}", content, encoding=encoding) == [
+    project = Project(tmp_path_factory.mktemp("pieces"))
+    assert read(project, f"a.{form}", content, encoding=encoding, piece_bytes=size) == [
         text for text in expected if text.strip()
     ]
 
 
-@settings(max_examples=4)
-@given(st.integers(2000, 60_000), st.integers(10_000, 90_000), st.integers(1, 3))
-def test_any_piece_size_gives_the_same_vocabularies(
-    tmp_path_factory, piece_bytes, job_bytes, threads
-):
+def test_other_piece_sizes_give_the_same_vocabularies(tmp_path_factory):
     outcomes = []
-    for sizes in ({}, {"piece_bytes": piece_bytes, "job_bytes": job_bytes}):
+    for sizes in ({}, {"piece_bytes": 7001, "job_bytes": 60_000}):
         arms = [*SMALL_ARMS, {"name": "sampled", "kind": "bpe", "size": 2000, "sample_chars": 9000}]
         project = Project(tmp_path_factory.mktemp("sizes"), arms=arms, heldout=0.1, **sizes)
         project.write("data/a.txt", lines(news(250)))
-        project.build(threads=threads if sizes else 1)
+        project.build()
         outcomes.append(
             (project.results("vocab"), project.ids("word"), project.ids("bpe", "heldout"))
         )

@@ -10,8 +10,9 @@ import pyarrow as pa
 import pytest
 from xopen import xopen
 
-from corpus_files import as_parquet, read, table
+from corpus_files import as_parquet, read, read_pieces, table
 from support import Project, jsonl, lines, news
+from zhtok.corpus.piece_arrays import load_rejected
 from zhtok.errors import InputError
 
 TEXTS = ["你好，世界", ' 他说"好", 然后;走了 ', "=1+1", "NA", "007"]
@@ -110,9 +111,19 @@ def test_a_bad_record_stops_the_run_or_is_listed(project, name, content, message
     with pytest.raises(InputError, match=f"data/{name}, {message}"):
         read(project, name, content)
     assert read(project, name, content, skip_bad=True) == ["甲", "丙"]
-    (rejected,), (account,) = project.table("rejected"), project.table("corpus")
-    assert (rejected["file"], rejected["line"]) == (name, message.split(":")[0].split()[1])
+    (piece,) = read_pieces(project, name, content, skip_bad=True)
+    ((file, line, _),) = load_rejected(piece)
+    assert (file, str(line)) == (name, message.split(":")[0].split()[1])
+    assert piece["records"] == {"kept": 2, "rejected": 1, "blank": 0, "duplicate": 0}
+
+
+def test_a_run_lists_the_records_that_it_skips(project):
+    project.write("data/a.jsonl", jsonl(["甲"]) + "{\n" + jsonl(["丙"]))
+    project.config |= {"corpus": {"path": "data", "skip_bad": True}, "arms": ["char"]}
+    (rejected,), (account,) = project.build().table("rejected"), project.table("corpus")
+    assert (rejected["file"], rejected["line"]) == ("a.jsonl", "2")
     assert (account["records"], account["kept"], account["rejected"]) == ("3", "2", "1")
+    assert "Rejected records (1)" in project.output
 
 
 @pytest.mark.parametrize(
@@ -136,11 +147,9 @@ def test_what_cannot_be_skipped(project, name, content, message):
 @pytest.mark.parametrize("form", ["tar", "gztar", "zip"])
 def test_an_archive_is_not_text(project, form):
     project.write("data/a.txt", CLEAN)
-    project.config["corpus"] = shutil.make_archive(
-        project.folder / "a", form, project.folder / "data"
-    )
+    archive = shutil.make_archive(project.folder / "a", form, project.folder / "data")
     with pytest.raises(InputError, match="Unpack it"):
-        project.build()
+        read(project, "a.txt", CLEAN, path=archive)
 
 
 def test_source_settings(tmp_path):

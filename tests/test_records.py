@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 from example_proto import frame, read_examples
 from support import ROOT, Project, lines
+from zhtok.clicklogs.parser import LogParser
+from zhtok.config.validate import validate_config
 from zhtok.errors import InputError
-from zhtok.kernels import tfrecord
-from zhtok.records.parser import LogParser
-from zhtok.workflow.validate import validate_config
+from zhtok.shards import tfrecord
 
 CONFIG = yaml.safe_load((ROOT / "config/clicklog.yaml").read_text())
 SCHEMA = validate_config(CONFIG).records

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 from conftest import ARM_NAMES, MARKUP
-from zhtok.plotting import new_figure
+from zhtok.report.style import new_figure
 from zhtok.report.verdict import language_model_sentence
 
 

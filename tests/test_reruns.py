@@ -12,39 +12,13 @@ import time
 import pytest
 
 import zhtok
-from support import Project, copy_of_checkout, lines, news
+from support import TWO_BATCHES, clean_results, copy_of_checkout, lines, news, run_zhtok
 from zhtok.errors import InputError
+from zhtok.files import file_digest
 from zhtok.workflow import digests
 
-CONFIG = {
-    "arms": ["char", {"name": "bpe", "kind": "bpe", "size": 2000, "within_words": True}],
-    "heldout": 0.1,
-    "piece_bytes": 30_000,
-    "job_bytes": 100_000,
-}
-COMPARISON = {"compare/all", "report/all"}
-
-
-@pytest.fixture
-def done(once, tmp_path):
-    """A finished run over two batches, to change and run again."""
-
-    def prepare(project):
-        project.write("data/a.txt", lines(news(230)))
-        project.write("data/c.txt", lines(news(150, 1000)))
-        project.snakemake()
-
-    shutil.copytree(once("reruns", CONFIG, prepare).folder, tmp_path / "done", symlinks=True)
-    return Project(tmp_path / "done", **CONFIG)
-
-
-def clean_results(project, target="shards"):
-    clean = Project(project.folder.with_name("clean"), **project.config)
-    shutil.rmtree(clean.folder)
-    shutil.copytree(
-        project.folder, clean.folder, ignore=shutil.ignore_patterns("results", "zhtok-work")
-    )
-    return clean.build(target).results()
+COMPARISON = {"compare", "report"}
+A, C = "0-0_0-0.0", "0-1_0-1.0"  # the parts with a.txt and c.txt
 
 
 def rules(jobs):
@@ -74,14 +48,14 @@ def test_a_file_replaced_under_its_old_size_and_time_is_seen(done):
     shutil.rmtree(done.folder / ".snakemake")
     jobs = done.jobs_run("shards", cores=1)
     assert {job for job in jobs if job.startswith(("read", "segment"))} == {
-        "read/text1",
-        "segment/jieba.text1.0",
+        "read/0-1",
+        f"segment/jieba.{C}",
     }
     assert done.results() == clean_results(done)
 
 
 def test_a_file_is_hashed_again_only_once_it_has_changed(tmp_path, monkeypatch):
-    hashed, file_digest = [], digests.file_digest
+    hashed = []
     monkeypatch.setattr(
         digests, "file_digest", lambda path: hashed.append(path) or file_digest(path)
     )
@@ -105,25 +79,34 @@ def test_a_file_is_hashed_again_only_once_it_has_changed(tmp_path, monkeypatch):
 def test_appended_text_is_the_only_text_parsed_and_segmented(done):
     with (done.folder / "data/a.txt").open("a") as file:
         file.write(lines(news(3, 3000)))
-    assert "read/text1" not in done.jobs_run("shards")
+    assert "read/0-1" not in done.jobs_run("shards")
     pieces = sorted(path.stem for path in done.folder.glob("results/shards/char/train/*a.txt*.bin"))
     assert len(pieces) > 2
     assert (
-        logged(done, "read/text0.log", "parsing")
-        == logged(done, "segment/jieba.text0.0.log", "segmenting")
+        logged(done, "read/0-0.log", "parsing")
+        == logged(done, f"segment/jieba.{A}.log", "segmenting")
         == pieces[-1:]
     )
     assert done.results() == clean_results(done)
 
 
 def test_an_added_arm_runs_alone_with_the_comparison(done):
-    done.config["arms"] = [*CONFIG["arms"], CONFIG["arms"][1] | {"name": "small", "size": 1800}]
-    own = {"vocab/small", "encode/small.text0.0", "encode/small.text1.0", "measure/small"}
-    assert done.jobs_run() == own | {"manifest/all"} | COMPARISON
+    done.config["arms"] = [
+        *TWO_BATCHES["arms"],
+        TWO_BATCHES["arms"][1] | {"name": "small", "size": 1800},
+    ]
+    own = {
+        "vocab/small",
+        f"encode/small.{A}",
+        f"encode/small.{C}",
+        "list_shards/small",
+        "measure/small",
+    }
+    assert done.jobs_run() == own | {"manifest"} | COMPARISON
     assert done.results() == clean_results(done, "all")
 
 
-def test_nothing_is_left_of_a_removed_arm_or_file(done):
+def test_nothing_is_left_of_a_removed_file_nor_after_cleaning_of_a_removed_arm(done):
     old_ids = done.tokenizer("bpe").encode(news(1)[0])
     old_digests = [done.tokenizer(arm).digest for arm in ("char", "bpe")]
     mine = [
@@ -135,13 +118,18 @@ def test_nothing_is_left_of_a_removed_arm_or_file(done):
     done.config["arms"] = ["char"]
     shutil.rmtree(done.folder / "zhtok-work")
 
-    before = done.results()
-    assert "read/text0" in done.jobs_run("shards", "--dry-run")
-    assert done.results() == before and not (done.folder / "zhtok-work").exists()
+    before, left_out = done.results(), done.results("shards/bpe") | done.results("vocab/bpe")
+    assert "read/0-0" in done.jobs_run("shards", "--dry-run")
+    assert done.results() == before
 
     output = done.snakemake("shards")
     assert f"char has new ids. Its old vocabulary is in vocab-archive/{old_digests[0]}" in output
-    assert "bpe is removed" in output
+    assert "1 (0 new, 1 changed, 1 gone)" in output
+    assert "not in this config: arms bpe. `zhtok clean`" in output
+    assert (
+        left_out.items() < done.results().items() and b"bpe" not in done.results()["manifest.json"]
+    )
+    assert "Removed arms bpe" in run_zhtok(done, "clean")
     for path in mine:
         assert path.read_text() == "mine"
         path.unlink()
@@ -151,17 +139,13 @@ def test_nothing_is_left_of_a_removed_arm_or_file(done):
     assert archived[1].encode(news(1)[0]) == old_ids
 
 
-def test_nothing_is_left_of_a_failed_run_once_the_config_is_put_back(done):
+def test_a_failed_run_leaves_no_trace_once_its_cause_is_gone(done):
     before = done.results()
-    done.config |= {
-        "arms": [*CONFIG["arms"], "charfold"],
-        "exports": {"format": "parquet", "window": 8},
-    }
-    with pytest.raises(InputError, match="charfold has no"):
+    bad = done.write("data/b.jsonl", "{")
+    with pytest.raises(InputError, match="not valid JSON"):
         done.build()
-    done.config = Project(done.folder, **CONFIG).config
-    done.snakemake()
-    assert done.results() == before
+    bad.unlink()
+    assert done.build("all").results() == before
 
 
 def test_edited_gold_text_leaves_no_old_scores(done):
@@ -170,21 +154,14 @@ def test_edited_gold_text_leaves_no_old_scores(done):
     assert done.build("metrics").table("segmentation")
     gold = done.write("gold.txt", "他们 是 朋友")
     assert "metrics/segmentation.csv" not in done.build().results()
-    assert digests.file_digest(gold).encode() in done.results()["manifest.json"]
-
-
-def test_the_demo_does_not_replace_results(done):
-    before = done.results()
-    del done.config["corpus"]
-    assert "the demo would replace the results of data" in done.snakemake(fails=True)
-    assert done.results() == before
+    assert file_digest(gold).encode() in done.results()["manifest.json"]
 
 
 def test_a_deleted_shard_alone_is_made_again(done):
     before, stamps = done.results(), done.stamps("results/shards/*/*/*")
     shard = min(done.folder.glob("results/shards/bpe/train/*.bin"))
     shard.unlink()
-    assert done.jobs_run() == {"encode/bpe.text0.0", "manifest/all"}
+    assert done.jobs_run() == {f"encode/bpe.{A}", "list_shards/bpe", "manifest", "report"}
     assert {
         path for path, stamp in done.stamps("results/shards/*/*/*").items() if stamp != stamps[path]
     } <= {shard}
@@ -194,10 +171,13 @@ def test_a_deleted_shard_alone_is_made_again(done):
 def test_a_stale_job_runs_behind_a_current_one(done):
     """The merges are learned further, which leaves the smaller vocabulary current."""
     min(done.folder.glob("results/shards/bpe/train/*.bin")).unlink()
-    done.config["arms"] = [*CONFIG["arms"], CONFIG["arms"][1] | {"name": "large", "size": 2200}]
+    done.config["arms"] = [
+        *TWO_BATCHES["arms"],
+        TWO_BATCHES["arms"][1] | {"name": "large", "size": 2200},
+    ]
     jobs = done.jobs_run("shards", "--dry-run")
     assert "learn_merges" in rules(jobs)
-    assert {job for job in jobs if "/bpe." in job or job == "vocab/bpe"} == {"encode/bpe.text0.0"}
+    assert {job for job in jobs if "/bpe." in job or job == "vocab/bpe"} == {f"encode/bpe.{A}"}
 
 
 def test_a_frozen_vocabulary_encodes_only_new_text(done):
@@ -215,19 +195,16 @@ def test_a_frozen_vocabulary_encodes_only_new_text(done):
 
     manifest = json.loads((done.folder / "results/manifest.json").read_bytes())
     assert manifest["arms"]["bpe"]["vocabulary"] == done.tokenizer("bpe").digest
-    assert manifest["inputs"]["corpus"]["corpus"]["files"]["b.txt"] == digests.file_digest(
+    assert manifest["inputs"]["corpus"]["corpus"]["files"]["b.txt"] == file_digest(
         done.folder / "data/b.txt"
     )
     for shard in manifest["arms"]["bpe"]["shards"]:
         path = done.folder / "results/shards/bpe" / shard["split"] / f"{shard['name']}.bin"
-        assert (shard["sha256"], 2 * shard["tokens"]) == (
-            digests.file_digest(path),
-            path.stat().st_size,
-        )
+        assert (shard["sha256"], 2 * shard["tokens"]) == (file_digest(path), path.stat().st_size)
 
     done.config["arms"] = [{"name": "bpe", "size": 5000}]
     with pytest.raises(InputError, match="trained with another size"):
-        done.plan()
+        done.build()
 
 
 def test_edited_code_reruns_the_rules_that_use_it(done, tmp_path):
@@ -238,15 +215,15 @@ def test_edited_code_reruns_the_rules_that_use_it(done, tmp_path):
             file.write("# edited\n")
         return done.jobs_run("--dry-run")
 
-    assert after_editing("report/plots.py") == {"report/all"}
-    assert after_editing("kernels/ngram.py") == {"measure/char", "measure/bpe"} | COMPARISON
-    jobs = after_editing("kernels/hmm.py")
+    assert after_editing("report/plots.py") == {"report"}
+    assert after_editing("metrics/ngram.py") == {"measure/char", "measure/bpe"} | COMPARISON
+    jobs = after_editing("words/hmm.py")
     assert {"segment", "learn_merges", "encode"} <= rules(jobs)
-    assert not {"read/text0", "vocab/char", "encode/char.text0.0"} & jobs
+    assert not {"read/0-0", "vocab/char", f"encode/char.{A}"} & jobs
 
 
 @pytest.mark.parametrize(
-    "moment", ["zhtok-work/logs/read/text2.log", "results/shards/*/train/*d.txt*"]
+    "moment", ["zhtok-work/logs/read/0-2.log", "results/shards/*/train/*d.txt*"]
 )
 def test_the_run_after_a_kill_ends_as_a_clean_one(done, moment):
     done.write("data/d.txt", lines(news(200, 3000)))
@@ -277,6 +254,11 @@ def test_the_run_after_a_full_disk_ends_as_a_clean_one(done):
 
 def test_a_forced_rule_does_its_work_again(done):
     before = done.results()
-    assert rules(done.jobs_run("--forcerun", "encode")) == {"encode", "manifest"}
-    assert logged(done, "encode/char.text0.0.log", "wrote")
+    assert rules(done.jobs_run("--forcerun", "encode")) == {
+        "encode",
+        "list_shards",
+        "manifest",
+        "report",
+    }
+    assert logged(done, f"encode/char.{A}.log", "wrote")
     assert done.results() == before

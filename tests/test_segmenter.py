@@ -11,10 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support import lines, news, reviews
-from zhtok.kernels.words import cuts_of
-from zhtok.segmenter import Segmenter, shared_segmenter
-from zhtok.texts import Texts
-from zhtok.user_dict import read_user_dict
+from zhtok.text.arrays import Texts
+from zhtok.words.counting import cuts_of
+from zhtok.words.segmenter import Segmenter, shared_segmenter
+from zhtok.words.user_dict import read_user_dict
 
 FRAGMENTS = st.sampled_from(
     [

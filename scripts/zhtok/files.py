@@ -32,27 +32,22 @@ def remove(path: Path) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write a file or folder to; it becomes `path` once the block succeeds."""
+    """Yield a path to write a file to. It becomes `path` once the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}{PARTIAL}")
     try:
         yield partial
-        if partial.is_dir():
-            # Folders are named by their content, so one that another job made first will do.
-            try:
-                partial.rename(path)
-            except OSError:
-                if not path.is_dir():
-                    raise
-        elif not (path.is_file() and filecmp.cmp(partial, path, shallow=False)):
+        if not (path.is_file() and filecmp.cmp(partial, path, shallow=False)):
             partial.replace(path)
     finally:
-        remove(partial)
+        partial.unlink(missing_ok=True)
 
 
 def write_bytes(path: Path, content: bytes) -> None:
-    with replacing(path) as partial:
-        partial.write_bytes(content)
+    """A file that has this content already keeps its time stamp."""
+    if not (path.is_file() and path.read_bytes() == content):
+        with replacing(path) as partial:
+            partial.write_bytes(content)
 
 
 def json_bytes(value: object, indent: int | None = 1) -> bytes:

@@ -1,4 +1,4 @@
-"""Where a run keeps things, relative to its working directory."""
+"""Where a run keeps things, relative to its working directory. Rules name their own files."""
 
 from pathlib import Path
 
@@ -6,21 +6,21 @@ RESULTS = Path("results")
 VOCAB = RESULTS / "vocab"
 SHARDS = RESULTS / "shards"
 EXPORTS = RESULTS / "exports"
+MODELS = RESULTS / "lm"
 METRICS = RESULTS / "metrics"
 PLOTS = RESULTS / "plots"
 RECORDS = RESULTS / "records"
 MANIFEST = RESULTS / "manifest.json"
-RECORDS_MANIFEST = RESULTS / "records.json"
 SUMMARY = METRICS / "summary.csv"
 REPORT = RESULTS / "report.html"
 LEDGER = RESULTS / ".written"  # the name of each result, noted before it is written
+LAST_RUN = RESULTS / ".last-run.json"
 
 ARCHIVE = Path("vocab-archive")
 
 WORK = Path("zhtok-work")
 DEMO = WORK / "demo"
 STORE = WORK / "store"  # what jobs make of each piece, named by content
-TASKS = WORK / "tasks"  # each job's arguments
-RECEIPTS = WORK / "receipts"  # what each finished job made
-PLAN = WORK / "plan.pickle"  # for Snakemake on a cluster's nodes
+CHECKPOINTS = WORK / "checkpoints"
 FAILURES = WORK / "failures"  # messages for the terminal
+RUN_LOCK, JOBS_LOCK = WORK / "lock", WORK / "jobs.lock"

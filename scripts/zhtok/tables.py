@@ -24,3 +24,8 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]
         writer = csv.writer(file)
         writer.writerow(map(_cell, header))
         writer.writerows(map(_cell, row) for row in rows)
+
+
+def write_rejected(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    """The records that `skip_bad` left out."""
+    write_csv(path, ["source", "file", "line", "reason"], rows)

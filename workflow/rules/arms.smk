@@ -1,48 +1,95 @@
-# In: the training text's pieces. Out: results/vocab/<arm>/.
+# In: the training text's pieces and words, or a frozen folder. Out: results/vocab/<arm>/.
 
 
 rule learn_merges:
     """Train BPE once for all arms that differ only in size."""
     input:
-        session.inputs("learn_merges"),
+        pieces=lambda w: training_pieces(family_arm(w)),
+        words=lambda w: training_words(family_arm(w)),
+        params=params_file("learn_merges"),
     output:
-        receipt="zhtok-work/receipts/learn_merges/{job}.json",
+        merges="zhtok-work/merges/{family}-{size}.json",
     log:
-        "zhtok-work/logs/learn_merges/{job}.log",
+        "zhtok-work/logs/learn_merges/{family}-{size}.log",
     benchmark:
-        "zhtok-work/benchmarks/learn_merges/{job}.tsv"
+        "zhtok-work/benchmarks/learn_merges/{family}-{size}.tsv"
     priority: 10
     conda:
         "../../envs/core.yaml"
     threads: 1
     resources:
-        mem_mb=session.memory("learn_merges", base=500, per_byte=16),
-        runtime=session.minutes("learn_merges", per_gb=20),
+        mem_mb=memory(500, merges_size, per_byte=16),
+        runtime=minutes(10, merges_size, per_gb=20),
     params:
-        key=session.key("learn_merges"),
+        kind=lambda w: arms[family_arm(w)].kind,
+        options=lambda w: to_json(arms[family_arm(w)].options) | {"size": int(w.size)},
     shell:
-        session.command("scripts/learn_merges.py")
+        command(
+            "scripts/learn_merges.py",
+            "--pieces {input.pieces} --words {input.words} --merges {output.merges}",
+        )
 
 
 rule vocab:
     """Train an arm, or copy it from vocab_from."""
     input:
-        session.inputs("vocab"),
+        pieces=lambda w: training_pieces(w.arm),
+        words=lambda w: training_words(w.arm),
+        dictionary=training_dictionary,
+        merges=merges_for,
+        params=params_file("vocab"),
     output:
-        "results/vocab/{job}/vocab.json",
-        receipt="zhtok-work/receipts/vocab/{job}.json",
+        entries="results/vocab/{arm}/vocab.json",
+        model="results/vocab/{arm}/model.json",
+        header="results/vocab/{arm}/arm.json",
     log:
-        "zhtok-work/logs/vocab/{job}.log",
+        "zhtok-work/logs/vocab/{arm}.log",
     benchmark:
-        "zhtok-work/benchmarks/vocab/{job}.tsv"
+        "zhtok-work/benchmarks/vocab/{arm}.tsv"
     priority: 5
     conda:
         "../../envs/core.yaml"
     threads: 1
     resources:
-        mem_mb=session.memory("vocab", base=2000),
-        runtime=session.minutes("vocab", base=20, per_gb=1),
+        mem_mb=memory(2000),
+        runtime=minutes(20, lambda w: training_size(w.arm), per_gb=1),
     params:
-        key=session.key("vocab"),
+        kind=lambda w: arms[w.arm].kind,
+        options=lambda w: to_json(arms[w.arm].options),
+        normalize=settings.normalize,
+        frozen=frozen_folder,
+        basis=lambda w: arm_digest(w.arm),
     shell:
-        session.command("scripts/vocab.py")
+        command(
+            "scripts/vocab.py",
+            "--pieces {input.pieces} --words {input.words} --dictionary {input.dictionary} "
+            "--merges {input.merges} --header {output.header}",
+        )
+
+
+rule tokenizer_json:
+    """Write an arm in Hugging Face's format."""
+    input:
+        vocabulary="results/vocab/{arm}/arm.json",
+        params=params_file("tokenizer_json"),
+    output:
+        tokenizer="results/vocab/{arm}/tokenizer.json",
+        config="results/vocab/{arm}/tokenizer_config.json",
+    log:
+        "zhtok-work/logs/tokenizer_json/{arm}.log",
+    wildcard_constraints:
+        arm=any_of(name for name in arms if arms[name].options.has_tokenizer_json),
+    localrule: True
+    conda:
+        "../../envs/core.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(500),
+        runtime=minutes(),
+    params:
+        frozen=frozen_folder,
+    shell:
+        command(
+            "scripts/tokenizer_json.py",
+            "--vocabulary {input.vocabulary}",
+        )

@@ -1,78 +1,110 @@
-# In: pieces, vocabularies and shards. Out: results/metrics/, results/plots/ and the report.
+# In: pieces, vocabularies and shards; gold and labelled text.
+# Out: results/metrics/, results/plots/ and the report.
 
 
 rule sample:
     """Draw the text that every arm is scored on, and find its repeats."""
     input:
-        session.inputs("sample"),
+        pieces=all_pieces,
+        params=params_file("sample"),
     output:
-        receipt="zhtok-work/receipts/sample/{job}.json",
+        sample="zhtok-work/samples/{model}.list",
     log:
-        "zhtok-work/logs/sample/{job}.log",
+        "zhtok-work/logs/sample/{model}.log",
     benchmark:
-        "zhtok-work/benchmarks/sample/{job}.tsv"
+        "zhtok-work/benchmarks/sample/{model}.tsv"
+    wildcard_constraints:
+        model=any_of(TRAIN_CHARS),
     conda:
         "../../envs/core.yaml"
     threads: 1
     resources:
-        mem_mb=session.memory("sample", base=500, per_byte=30),
-        runtime=session.minutes("sample", per_gb=30),
+        mem_mb=memory(500, lambda w: sample_size(w.model), per_byte=30),
+        runtime=minutes(10, lambda w: sample_size(w.model), per_gb=30),
     params:
-        key=session.key("sample"),
+        text=lambda w: text_digest(),
+        train_chars=lambda w: TRAIN_CHARS[w.model],
+        heldout_chars=settings.evaluation.heldout_chars,
     shell:
-        session.command("scripts/sample.py")
+        command(
+            "scripts/sample.py",
+            "--pieces {input.pieces} --sample {output.sample}",
+        )
 
 
 rule read_references:
     """Read the gold segmentation and the labelled text."""
     input:
-        session.inputs("read_references"),
+        gold=lambda w: listings("gold"),
+        labelled=labelled_listings,
+        demo=DEMO,
+        params=params_file("read_references"),
     output:
-        receipt="zhtok-work/receipts/read_references/all.json",
+        references="zhtok-work/references.json",
+        rejected=["results/metrics/references_rejected.csv"] * skips_bad("gold", "labelled"),
     log:
         "zhtok-work/logs/read_references.log",
+    priority: 30
     localrule: True
     conda:
         "../../envs/core.yaml"
     threads: 1
     resources:
-        mem_mb=session.memory("read_references", base=1000),
-        runtime=session.minutes("read_references"),
+        mem_mb=memory(1000),
+        runtime=minutes(),
     params:
-        key=session.key("read_references"),
+        normalize=settings.normalize,
+        basis=lambda w: references_digest(),
     shell:
-        session.command("scripts/read_references.py")
+        command(
+            "scripts/read_references.py",
+            "--gold {input.gold} --labelled {input.labelled} --references {output.references} "
+            "--rejected {output.rejected}",
+        )
 
 
 rule measure:
     """Compute every metric for one arm."""
     input:
-        session.inputs("measure"),
+        vocabulary="results/vocab/{arm}/arm.json",
+        shards="results/shards/{arm}/shards.json",
+        sample="zhtok-work/samples/ngram.list",
+        references=["zhtok-work/references.json"] * HAS_REFERENCES,
+        params=params_file("measure"),
     output:
-        receipt="zhtok-work/receipts/measure/{job}.json",
+        scores="zhtok-work/measured/{arm}.pickle",
+        entries="results/metrics/vocabulary/{arm}.csv",
     log:
-        "zhtok-work/logs/measure/{job}.log",
+        "zhtok-work/logs/measure/{arm}.log",
     benchmark:
-        "zhtok-work/benchmarks/measure/{job}.tsv"
+        "zhtok-work/benchmarks/measure/{arm}.tsv"
     conda:
         "../../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=session.memory("measure", base=1000, per_byte=80),
-        runtime=session.minutes("measure", base=30, per_gb=200),
+        mem_mb=memory(1000, lambda w: sample_size("ngram"), per_byte=80),
+        runtime=minutes(30, lambda w: sample_size("ngram"), per_gb=200),
     params:
-        key=session.key("measure"),
+        settings=to_json(settings.evaluation),
+        basis=lambda w: scores_basis(w.arm),
     shell:
-        session.command("scripts/measure.py")
+        command(
+            "scripts/measure.py",
+            "--vocabulary {input.vocabulary} --shards {input.shards} --sample {input.sample} "
+            "--references {input.references} --scores {output.scores} "
+            "--entries {output.entries}",
+        )
 
 
 rule compare:
     """Gather the arms' scores into tables, with intervals on their differences."""
     input:
-        session.inputs("compare"),
+        scores=[f"zhtok-work/measured/{arm}.pickle" for arm in arms],
+        params=params_file("compare"),
     output:
-        report("results/metrics/summary.csv", category="Comparison"),
-        receipt="zhtok-work/receipts/compare/all.json",
+        summary=report("results/metrics/summary.csv", category="Comparison"),
+        tables=metric_tables(),
+        comparison="zhtok-work/comparison.pickle",
     log:
         "zhtok-work/logs/compare.log",
     localrule: True
@@ -80,22 +112,31 @@ rule compare:
         "../../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=session.memory("compare", base=1500),
-        runtime=session.minutes("compare"),
+        mem_mb=memory(1500),
+        runtime=minutes(),
     params:
-        key=session.key("compare"),
+        basis=lambda w: scores_basis(*arms),
     shell:
-        session.command("scripts/compare.py")
+        command(
+            "scripts/compare.py",
+            "--scores {input.scores} --tables {output.summary} {output.tables} "
+            "--comparison {output.comparison}",
+        )
 
 
 rule report:
     """Draw the plots and write the page."""
     input:
-        session.inputs("report"),
+        comparison="zhtok-work/comparison.pickle",
+        sample="zhtok-work/samples/ngram.list",
+        manifest="results/manifest.json",
+        models=if_lm_is_shown("results/metrics/lm.csv"),
+        curves=if_lm_is_shown("results/plots/learning_curves.png"),
+        params=params_file("report"),
     output:
-        report("results/report.html", category="Comparison"),
-        report("results/plots/summary.png", category="Comparison"),
-        receipt="zhtok-work/receipts/report/all.json",
+        page=report("results/report.html", category="Comparison"),
+        plots=[report(path, category="Comparison") for path in plot_files("png")],
+        pdfs=plot_files("pdf"),
     log:
         "zhtok-work/logs/report.log",
     localrule: True
@@ -103,9 +144,16 @@ rule report:
         "../../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=session.memory("report", base=1500),
-        runtime=session.minutes("report"),
+        mem_mb=memory(1500),
+        runtime=minutes(),
     params:
-        key=session.key("report"),
+        settings=to_json(settings.evaluation),
+        template=file_digest(project.root / "workflow/report/page.html.j2"),
+        shows_models=lambda w: is_lm_asked() or is_lm_current(),
+        basis=lambda w: scores_basis(*arms),
     shell:
-        session.command("scripts/report.py")
+        command(
+            "scripts/report.py",
+            "--comparison {input.comparison} --sample {input.sample} --models {input.models} "
+            "--curves {input.curves} --page {output.page} --plots {output.plots}",
+        )

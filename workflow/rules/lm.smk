@@ -1,70 +1,87 @@
-# In: shards. Out: results/metrics/lm.csv and lm_curves.csv, which the report then shows.
+# In: vocabularies and a sample of the text.
+# Out: results/lm/, and tables and a plot of it, which the report then shows.
 
-uses_gpu = session.config.lm.device == "cuda"
+uses_gpu = settings.lm.device == "cuda"
 
 
 rule lm_data:
-    """Take an arm's ids from its shards, and price the text that it loses."""
+    """Encode the language models' text with an arm, and price the text that it loses."""
     input:
-        session.inputs("lm_data"),
+        vocabulary="results/vocab/{arm}/arm.json",
+        sample="zhtok-work/samples/lm.list",
+        params=params_file("lm_data"),
     output:
-        receipt="zhtok-work/receipts/lm_data/{job}.json",
+        data="zhtok-work/lm_data/{arm}.list",
     log:
-        "zhtok-work/logs/lm_data/{job}.log",
+        "zhtok-work/logs/lm_data/{arm}.log",
     benchmark:
-        "zhtok-work/benchmarks/lm_data/{job}.tsv"
+        "zhtok-work/benchmarks/lm_data/{arm}.tsv"
     conda:
         "../../envs/core.yaml"
     threads: 1
     resources:
-        mem_mb=session.memory("lm_data", base=1000, per_byte=30),
-        runtime=session.minutes("lm_data", per_gb=60),
-    params:
-        key=session.key("lm_data"),
+        mem_mb=memory(1000, lambda w: sample_size("lm"), per_byte=30),
+        runtime=minutes(10, lambda w: sample_size("lm"), per_gb=60),
     shell:
-        session.command("scripts/lm_data.py")
+        command(
+            "scripts/lm_data.py",
+            "--vocabulary {input.vocabulary} --sample {input.sample} --data {output.data}",
+        )
 
 
 rule train_lm:
     """Train and score one model. A killed job resumes from its checkpoint."""
     input:
-        session.inputs("train_lm"),
+        data="zhtok-work/lm_data/{arm}.list",
+        rivals=[f"zhtok-work/lm_data/{arm}.list" for arm in LM_RIVALS],
+        params=params_file("train_lm"),
     output:
-        receipt="zhtok-work/receipts/train_lm/{job}.json",
+        scores="results/lm/{arm}/{model}-seed{seed}.json",
     log:
-        "zhtok-work/logs/train_lm/{job}.log",
+        "zhtok-work/logs/train_lm/{arm}.{model}-seed{seed}.log",
     benchmark:
-        "zhtok-work/benchmarks/train_lm/{job}.tsv"
+        "zhtok-work/benchmarks/train_lm/{arm}.{model}-seed{seed}.tsv"
+    wildcard_constraints:
+        model=LM_NAME,
+        seed=r"\d+",
     conda:
         "../../envs/lm-gpu.yaml" if uses_gpu else "../../envs/lm.yaml"
     threads: 1
     resources:
-        mem_mb=session.memory("train_lm", base=4000, per_byte=10),
-        runtime=session.minutes("train_lm", base=60, per_gb=1000),
+        mem_mb=memory(4000, lambda w: sample_size("lm"), per_byte=10),
+        runtime=minutes(60, lambda w: sample_size("lm"), per_gb=1000),
         gpu=int(uses_gpu),
     params:
-        key=session.key("train_lm"),
+        settings=lambda w: to_json(replace(settings.lm, seeds=(int(w.seed),))),
     shell:
-        session.command("scripts/train_lm.py")
+        command(
+            "scripts/train_lm.py",
+            "--data {input.data} --rivals {input.rivals} --scores {output.scores}",
+        )
 
 
 rule compare_lm:
-    """Gather the models' scores."""
+    """Gather the models' scores, and plot their learning curves."""
     input:
-        session.inputs("compare_lm"),
+        runs=lm_runs,
+        params=params_file("compare_lm"),
     output:
-        "results/metrics/lm.csv",
-        receipt="zhtok-work/receipts/compare_lm/all.json",
+        scores="results/metrics/lm.csv",
+        curves="results/metrics/lm_curves.csv",
+        plot=["results/plots/learning_curves.png", "results/plots/learning_curves.pdf"],
     log:
         "zhtok-work/logs/compare_lm.log",
     localrule: True
     conda:
-        "../../envs/core.yaml"
+        "../../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=session.memory("compare_lm", base=500),
-        runtime=session.minutes("compare_lm"),
+        mem_mb=memory(500),
+        runtime=minutes(),
     params:
-        key=session.key("compare_lm"),
+        basis=lambda w: lm_basis(),
     shell:
-        session.command("scripts/compare_lm.py")
+        command(
+            "scripts/compare_lm.py",
+            "--runs {input.runs} --scores {output.scores} --curves {output.curves}",
+        )

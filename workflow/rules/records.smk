@@ -1,35 +1,46 @@
-# In: click logs. Out: results/records/*.tfrecord, with a table and a plot of their fields.
+# In: a listing of each batch of click logs.
+# Out: results/records/*.tfrecord, with a table and a plot of their fields.
 
 
 rule convert_records:
     """Write the TFRecord shards of a batch of logs."""
     input:
-        session.inputs("convert_records"),
+        listing="zhtok-work/listings/logs/{batch}.json",
+        params=params_file("convert_records"),
     output:
-        receipt="zhtok-work/receipts/convert_records/{job}.json",
+        shards="zhtok-work/converted/{batch}.list",
     log:
-        "zhtok-work/logs/convert_records/{job}.log",
+        "zhtok-work/logs/convert_records/{batch}.log",
     benchmark:
-        "zhtok-work/benchmarks/convert_records/{job}.tsv"
+        "zhtok-work/benchmarks/convert_records/{batch}.tsv"
     conda:
         "../../envs/core.yaml"
-    threads: session.threads("convert_records")
+    threads: threads(log_size, jobs=lambda: len(batches("logs")))
     resources:
-        mem_mb=session.memory("convert_records", base=400, per_piece=15),
-        runtime=session.minutes("convert_records", per_gb=2),
+        mem_mb=memory(400, log_size, per_piece=15),
+        runtime=minutes(10, log_size, per_gb=2),
     params:
-        key=session.key("convert_records"),
+        files=lambda w: batches("logs")[w.batch].digest,
+        schema=to_json(settings.records),
+        piece_bytes=settings.piece_bytes,
     shell:
-        session.command("scripts/convert_records.py")
+        command(
+            "scripts/convert_records.py",
+            "--listing {input.listing} --shards {output.shards}",
+        )
 
 
 rule summarize_records:
-    """Account for every row and field, and remove what earlier runs left."""
+    """List the shards, and account for every row and field."""
     input:
-        session.inputs("summarize_records", follow=True),
+        files=lambda w: file_digests("logs"),
+        shards=lambda w: expand("zhtok-work/converted/{batch}.list", batch=batches("logs")),
+        params=params_file("summarize_records"),
     output:
-        "results/metrics/records.csv",
-        receipt="zhtok-work/receipts/summarize_records/all.json",
+        manifest="results/records.json",
+        account="results/metrics/records.csv",
+        rejected=["results/metrics/records_rejected.csv"] * skips_bad("logs"),
+        plot=["results/plots/records.png", "results/plots/records.pdf"],
     log:
         "zhtok-work/logs/summarize_records.log",
     localrule: True
@@ -37,9 +48,14 @@ rule summarize_records:
         "../../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=session.memory("summarize_records", base=500),
-        runtime=session.minutes("summarize_records"),
+        mem_mb=memory(500),
+        runtime=minutes(),
     params:
-        key=session.key("summarize_records"),
+        schema=to_json(settings.records),
+        logs=lambda w: digest_of(project.batches("logs")),
     shell:
-        session.command("scripts/summarize_records.py")
+        command(
+            "scripts/summarize_records.py",
+            "--files {input.files} --shards {input.shards} --manifest {output.manifest} "
+            "--account {output.account} --rejected {output.rejected}",
+        )

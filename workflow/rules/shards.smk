@@ -1,57 +1,108 @@
-# In: pieces and vocabularies. Out: results/shards/, results/exports/ and the manifest.
+# In: pieces, words and vocabularies. Out: results/shards/, results/exports/ and the manifest.
 
 
 rule encode:
-    """Write an arm's shards for a batch, leaving those that are already right."""
+    """Write an arm's shards for a part of the text, leaving those that are already right."""
     input:
-        session.inputs("encode"),
+        vocabulary="results/vocab/{arm}/arm.json",
+        pieces=part_pieces,
+        words=lambda w: words_of(w.arm, [w.part]),
+        params=params_file("encode"),
     output:
-        receipt="zhtok-work/receipts/encode/{job}.json",
+        shards="zhtok-work/encoded/{arm}/{part}.list",
     log:
-        "zhtok-work/logs/encode/{job}.log",
+        "zhtok-work/logs/encode/{arm}.{part}.log",
     benchmark:
-        "zhtok-work/benchmarks/encode/{job}.tsv"
+        "zhtok-work/benchmarks/encode/{arm}.{part}.tsv"
     conda:
         "../../envs/core.yaml"
-    threads: session.threads("encode")
+    threads: threads(part_size, jobs=lambda: len(arms) * len(parts()))
     resources:
-        mem_mb=session.memory("encode", base=600, per_piece=20),
-        runtime=session.minutes("encode", per_gb=30),
+        mem_mb=memory(600, part_size, per_piece=20),
+        runtime=minutes(10, part_size, per_gb=30),
     params:
-        key=session.key("encode"),
+        share=lambda w: parts()[w.part].share,
     shell:
-        session.command("scripts/encode.py")
+        command(
+            "scripts/encode.py",
+            "--vocabulary {input.vocabulary} --pieces {input.pieces} --words {input.words} "
+            "--shards {output.shards}",
+        )
+
+
+# After a checkpoint Snakemake looks again, so shards that come out the same rerun no reader.
+checkpoint list_shards:
+    """List an arm's shards, and delete those of files that are gone."""
+    input:
+        vocabulary="results/vocab/{arm}/arm.json",
+        folder=lambda w: vocabulary_files(w.arm),
+        parts=lambda w: [f"zhtok-work/encoded/{w.arm}/{part}.list" for part in parts()],
+        params=params_file("list_shards"),
+    output:
+        shards="results/shards/{arm}/shards.json",
+    log:
+        "zhtok-work/logs/list_shards/{arm}.log",
+    localrule: True
+    conda:
+        "../../envs/core.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(500),
+        runtime=minutes(),
+    params:
+        text=lambda w: digest_of(text_digest(), list(parts())),
+    shell:
+        command(
+            "scripts/list_shards.py",
+            "--vocabulary {input.vocabulary} --parts {input.parts} --shards {output.shards}",
+        )
 
 
 rule export:
-    """Rewrite an arm's shards as TFRecord, Parquet or one merged shard."""
+    """Rewrite an arm's shards for another trainer."""
     input:
-        session.inputs("export"),
+        vocabulary="results/vocab/{arm}/arm.json",
+        shards="results/shards/{arm}/shards.json",
+        params=params_file("export"),
     output:
-        receipt="zhtok-work/receipts/export/{job}.json",
+        about="results/exports/{arm}/{form}/export.json",
+        files="zhtok-work/exported/{arm}/{form}.list",
     log:
-        "zhtok-work/logs/export/{job}.log",
+        "zhtok-work/logs/export/{arm}.{form}.log",
     benchmark:
-        "zhtok-work/benchmarks/export/{job}.tsv"
+        "zhtok-work/benchmarks/export/{arm}.{form}.tsv"
+    wildcard_constraints:
+        form=any_of(each.name for each in settings.exports),
     conda:
         "../../envs/core.yaml"
-    threads: session.threads("export")
+    threads: threads(corpus_size, jobs=lambda: len(EXPORTS))
     resources:
-        mem_mb=session.memory("export", base=600, per_piece=10, per_byte=0.1),
-        runtime=session.minutes("export", per_gb=5),
+        mem_mb=memory(600, corpus_size, per_piece=10, per_byte=0.1),
+        runtime=minutes(10, corpus_size, per_gb=5),
     params:
-        key=session.key("export"),
+        export=lambda w: to_json(EXPORTS[w.arm, w.form]),
     shell:
-        session.command("scripts/export.py")
+        command(
+            "scripts/export.py",
+            "--vocabulary {input.vocabulary} --shards {input.shards} --about {output.about} "
+            "--files {output.files}",
+        )
 
 
 rule manifest:
-    """Record what was read and made, and remove what earlier runs left."""
+    """Record what was read and made."""
     input:
-        session.inputs("manifest", follow=True),
+        files=lambda w: [file_digests(role) for role in ("corpus", "gold", "labelled")],
+        demo=DEMO,
+        pieces=all_pieces,
+        vocabularies=[f"results/vocab/{arm}/arm.json" for arm in arms],
+        shards=SHARDS,
+        exports=EXPORTED,
+        params=params_file("manifest"),
     output:
-        "results/manifest.json",
-        receipt="zhtok-work/receipts/manifest/all.json",
+        manifest="results/manifest.json",
+        account="results/metrics/corpus.csv",
+        rejected=["results/metrics/rejected.csv"] * skips_bad("corpus"),
     log:
         "zhtok-work/logs/manifest.log",
     localrule: True
@@ -59,9 +110,16 @@ rule manifest:
         "../../envs/core.yaml"
     threads: 1
     resources:
-        mem_mb=session.memory("manifest", base=500),
-        runtime=session.minutes("manifest"),
+        mem_mb=memory(500),
+        runtime=minutes(),
     params:
-        key=session.key("manifest"),
+        config=resolved_config,
+        arm_files=files_of_trained_arms,
     shell:
-        session.command("scripts/manifest.py")
+        command(
+            "scripts/manifest.py",
+            "--files {input.files} --demo {input.demo} --pieces {input.pieces} "
+            "--vocabularies {input.vocabularies} --shards {input.shards} "
+            "--manifest {output.manifest} --account {output.account} "
+            "--rejected {output.rejected}",
+        )

@@ -1,83 +1,56 @@
-"""The jobs that make each arm's folder."""
+"""Making an arm's folder."""
 
-from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from zhtok import layout
 from zhtok.arms.kinds import kind_module
 from zhtok.arms.options import ArmOptions
-from zhtok.arms.vocabulary import FILE_NAMES, BuiltArm, Vocabulary, read_vocabulary
-from zhtok.corpus.listing import Piece, in_corpus_order
-from zhtok.files import read_json, write_bytes, write_json
-from zhtok.job import Job
-from zhtok.user_dict import UserWords
+from zhtok.arms.vocabulary import HUGGINGFACE_FILES, OWN_FILES, Vocabulary, read_vocabulary
+from zhtok.config import to_json
+from zhtok.files import json_bytes, write_bytes
+from zhtok.jobs import ledger
+from zhtok.jobs.job import Job
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # a frozen arm is copied without NumPy
     from zhtok.arms.training import TrainingCorpus
 
 
-def _corpus(
-    job: Job, batches: list[list[Piece]], lanes: list[dict[str, str]], user_words: UserWords | None
-) -> "TrainingCorpus":
-    from zhtok.arms.training import TrainingCorpus  # a frozen arm is copied without NumPy
-
-    segments = {piece: folder for lane in lanes for piece, folder in lane.items()}
-    return TrainingCorpus(job, in_corpus_order(batches), segments, user_words)
-
-
-def learn_merges(
-    job: Job, options: Any, size: int, user_words: UserWords | None, batches: Any, segments: Any
-) -> str:
-    """Returns the file that holds the merges."""
-    corpus = _corpus(job, batches, segments, user_words)
-    path = job.own_folder() / "merges.json"
-    write_json(path, kind_module(options.kind).learn_merges(replace(options, size=size), corpus))
-    return str(path)
-
-
-def _publish(job: Job, vocabulary: Vocabulary, files: dict[str, bytes]) -> BuiltArm:
-    for name, content in files.items():
-        write_bytes(job.result(layout.VOCAB / job.name / name), content)
-    return BuiltArm(
-        name=job.name,
-        digest=vocabulary.digest,
-        size=len(vocabulary.tokens),
-        controls=vocabulary.controls,
-    )
-
-
-def _train(corpus: "TrainingCorpus", options: ArmOptions, normalize: str | None) -> Vocabulary:
-    kind = kind_module(options.kind)
-    vocabulary: Vocabulary = kind.train(options, corpus)
+def train_vocabulary(
+    corpus: "TrainingCorpus", options: ArmOptions, normalize: str | None
+) -> dict[str, bytes]:
+    vocabulary: Vocabulary = kind_module(options.kind).train(options, corpus)
     vocabulary.normalize = normalize
     if corpus.user_words is not None:
         vocabulary.model["user_words"] = corpus.user_words
-    if hasattr(kind, "huggingface"):
-        vocabulary.tokenizer_json = kind.huggingface(vocabulary)
-    settings = {key: value for key, value in asdict(options).items() if key != "user_dict"}
-    origin = {"name": corpus.job.name, "options": settings, "corpus_characters": corpus.characters}
-    vocabulary.about = origin | vocabulary.about
-    return vocabulary
+    origin = {"name": corpus.job.name, "options": to_json(options)}
+    vocabulary.about = origin | {"corpus_characters": corpus.characters} | vocabulary.about
+    return vocabulary.files()
 
 
-def build_vocabulary(
-    job: Job,
-    frozen: Path | None = None,
-    options: ArmOptions | None = None,
-    normalize: str | None = None,
-    user_words: UserWords | None = None,
-    batches: Any = (),
-    segments: Any = (),
-    merges: str | None = None,
-) -> BuiltArm:
-    """Copy a frozen arm, or train one."""
-    if frozen:
-        present = [name for name in FILE_NAMES if (frozen / name).exists()]
-        files = {name: (frozen / name).read_bytes() for name in present}
-        return _publish(job, read_vocabulary(frozen), files)
-    assert options
-    corpus = _corpus(job, batches, segments, user_words)
-    corpus.merges = read_json(Path(merges)) if merges else None
-    vocabulary = _train(corpus, options, normalize)
-    return _publish(job, vocabulary, vocabulary.files())
+def frozen_vocabulary(frozen: Path) -> dict[str, bytes]:
+    read_vocabulary(frozen)  # refuses a folder that was changed
+    return {name: (frozen / name).read_bytes() for name in OWN_FILES}
+
+
+def huggingface_files(folder: Path, frozen: Path | None) -> dict[str, bytes]:
+    """A frozen arm keeps the files that it came with."""
+    if frozen and all((frozen / name).exists() for name in HUGGINGFACE_FILES):
+        return {name: (frozen / name).read_bytes() for name in HUGGINGFACE_FILES}
+    vocabulary = read_vocabulary(folder)
+    config = {
+        "tokenizer_class": "PreTrainedTokenizerFast",
+        "split_special_tokens": True,  # the text "[MASK]" stays text
+        "clean_up_tokenization_spaces": False,
+        **{f"{role}_token": vocabulary.tokens[id] for role, id in vocabulary.controls.items()},
+    }
+    definition = kind_module(vocabulary.kind).huggingface(vocabulary)
+    return dict(
+        zip(HUGGINGFACE_FILES, (json_bytes(definition, None), json_bytes(config)), strict=True)
+    )
+
+
+def publish(job: Job, folder: Path, files: dict[str, bytes]) -> None:
+    for name, content in files.items():
+        write_bytes(job.result(folder / name), content)
+    # A new vocabulary takes the old one's tokenizer.json away.
+    ledger.settle(job.label, job.results, absorbed=[f"tokenizer_json.{job.name}"])

@@ -9,13 +9,12 @@ import numpy as np
 
 from zhtok.arms.kinds import kind_module
 from zhtok.arms.vocabulary import UNKNOWN, Vocabulary
-from zhtok.texts import CODE_POINTS, Array, Texts, Tokens, batches, bounds_of
+from zhtok.text.arrays import CODE_POINTS, Array, Texts, Tokens, batches, bounds_of, positions_in
 
 Cut = Callable[[Texts, Array], Tokens]
 Decoder = Callable[[Sequence[int]], str]
 StringEncoder = Callable[[str], list[int]]
 
-BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
 NO_WORD_ENDS = np.empty(0, np.uint8)
 _BATCH = 1 << 15  # characters whose scratch space stays in the CPU's cache
 
@@ -105,6 +104,11 @@ def unknown_as_bytes(tokens: Tokens, texts: Texts, first_byte_id: int) -> Tokens
     is_unknown = tokens.ids == UNKNOWN
     if not is_unknown.any():
         return tokens
+    widths = np.where(is_unknown, tokens.ends - tokens.starts, 1)
+    if widths.max() > 1:  # a unigram arm has one token for a run of them
+        starts, tokens = positions_in(tokens.starts, widths), tokens.repeat(widths)
+        is_unknown = tokens.ids == UNKNOWN
+        tokens.starts, tokens.ends = starts, np.where(is_unknown, starts + 1, tokens.ends)
     chars = texts.chars[tokens.starts[is_unknown]]
     times = np.ones(len(is_unknown), np.int64)
     times[is_unknown] = 1 + np.searchsorted([0x80, 0x800, 0x10000], chars, "right")

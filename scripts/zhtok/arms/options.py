@@ -1,11 +1,12 @@
 """What the options of all kinds share, and the built-in arms."""
 
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
 from zhtok.config import Section, Within
-from zhtok.user_dict import UserWords, read_user_dict
+from zhtok.words.user_dict import UserWords, read_user_dict
 
 Size = Annotated[int, Within(ge=1, le=1_000_000)]
 
@@ -28,6 +29,16 @@ class ArmOptions(Section):
     @property
     def needs_corpus(self) -> bool:
         return True
+
+    @property
+    def has_tokenizer_json(self) -> bool:
+        """Whether Hugging Face's format can express the arm."""
+        return hasattr(sys.modules[type(self).__module__], "huggingface")
+
+    @property
+    def lacking_controls(self) -> set[str]:
+        """The roles of control tokens that the arm is known not to have."""
+        return set()
 
     def user_words(self) -> UserWords | None:
         """The additions to jieba's dictionary, or None if the arm does not segment."""

@@ -10,7 +10,7 @@ import tokenizers
 
 from zhtok.arms.encoder import Decoder, Encoder
 from zhtok.arms.vocabulary import Vocabulary
-from zhtok.texts import Array, Texts, Tokens, batches, bounds_of
+from zhtok.text.arrays import Array, Texts, Tokens, batches, bounds_of
 
 _BATCH = 1 << 18
 

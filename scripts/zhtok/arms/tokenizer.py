@@ -8,24 +8,20 @@ from contextlib import contextmanager
 from functools import cached_property
 from itertools import pairwise
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from zhtok.arms.encoder import Decoder, StringEncoder, encoder_for
 from zhtok.arms.vocabulary import Vocabulary
-from zhtok.characters import normalized
 from zhtok.errors import InputError
-from zhtok.texts import Array, Texts, batches, bounds_of, code_points, positions_in
+from zhtok.text.arrays import Array, Texts, batches, bounds_of, code_points, positions_in
+from zhtok.text.characters import normalized
+from zhtok.text.rows import Padded, padded_rows
 
 _CHARACTERS_A_TASK = 1 << 18
 # Labels, names and prompts come again and again, and cost a call each however short they are.
 _LONGEST_REMEMBERED, _MOST_REMEMBERED = 32, 1 << 15
-
-
-class Padded(NamedTuple):
-    input_ids: Array
-    attention_mask: Array
 
 
 @contextmanager
@@ -149,14 +145,10 @@ class Tokenizer:
         width = int(np.diff(bounds).max(initial=0)) + frame if length is None else length
         if width < frame:
             raise InputError(f"length must be at least {frame}.")
-        kept, rows = np.minimum(np.diff(bounds), width - frame), np.arange(len(bounds) - 1)
-        filler = self.pad_id if self.pad_id is not None else self.sep_id or 0
-        padded = np.full((len(rows), width), filler, np.int64)
-        targets = positions_in(rows * width + add_special, kept)
-        padded.ravel()[targets] = ids[positions_in(bounds[:-1], kept)]
-        if add_special:
-            padded[:, 0], padded[rows, kept + 1] = self._frame()
-        return Padded(padded, (np.arange(width) < (kept + frame)[:, None]).astype(np.int64))
+        kept = np.minimum(np.diff(bounds), width - frame)
+        padding = self.pad_id if self.pad_id is not None else self.sep_id or 0
+        ids = ids[positions_in(bounds[:-1], kept)].astype(np.int64)
+        return padded_rows(ids, kept, width, padding, self._frame() if add_special else None)
 
     def pieces(self, text: str) -> list[str]:
         """The vocabulary's name for each token."""

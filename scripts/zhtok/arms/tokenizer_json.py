@@ -48,3 +48,7 @@ def bpe_model(tokens: list[str], merges: list[list[int]], byte_fallback: bool = 
 
 def replace(pattern: Json, content: str) -> Json:
     return {"type": "Replace", "pattern": pattern, "content": content}
+
+
+def split(pattern: Json) -> Json:
+    return {"type": "Split", "pattern": pattern, "behavior": "Isolated", "invert": False}

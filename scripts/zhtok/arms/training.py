@@ -6,19 +6,20 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from zhtok.corpus.listing import Piece
-from zhtok.corpus.pieces import load_array
+from zhtok.arms.vocabulary import BYTE_TOKENS, CONTROL_TOKENS
+from zhtok.corpus.piece_arrays import load_alphabet
+from zhtok.corpus.pieces import Piece, Words
 from zhtok.corpus.sample import Draw, draw
 from zhtok.errors import InputError
-from zhtok.job import Job
-from zhtok.user_dict import UserWords
+from zhtok.jobs.job import Job
+from zhtok.words.user_dict import UserWords
 
 
 @dataclass
 class TrainingCorpus:
     job: Job
     pieces: list[Piece]
-    segments: dict[str, str] = field(default_factory=dict)  # only for arms that segment
+    words: Words = field(default_factory=dict)  # only for arms that segment
     user_words: UserWords | None = None
     merges: Any = None  # only for BPE arms: what their shared training returned
 
@@ -38,27 +39,27 @@ class TrainingCorpus:
             )
         counts: Counter[int] = Counter()
         for piece in self.pieces:
-            counts.update(dict(load_array(piece["folder"], "alphabet").tolist()))
+            counts.update(dict(load_alphabet(piece).tolist()))
         return {chr(code): count for code, count in counts.most_common()}
 
     def alphabet(self, min_count: int) -> list[str]:
         return [char for char, count in self.character_counts.items() if count >= min_count]
 
-    def require_room(self, size: int, reserved: int, min_count: int) -> None:
-        """Refuse a size that the alphabet does not fit into."""
-        needed, room = len(self.alphabet(min_count)), size - reserved
-        if needed > room:
-            remedy = f"Raise `size` above {needed + reserved}"
-            if room > 0:
-                enough = list(self.character_counts.values())[room] + 1
-                remedy += (
-                    f", or set `min_count` to {enough} or more, which makes rarer ones unknown"
-                )
+    def capped_alphabet(self, min_count: int, size: int, reserved: int) -> tuple[list[str], int]:
+        """An alphabet of at most three quarters of `size`, and how many characters that cuts off.
+
+        An arm that has to cut any off spells them in bytes, and so needs 256 more reserved ids.
+        """
+        alphabet = self.alphabet(min_count)
+        room = min(3 * size // 4, size - len(CONTROL_TOKENS) - len(BYTE_TOKENS))
+        if len(alphabet) <= size - reserved and (4 * len(alphabet) <= 3 * size or room <= 0):
+            return alphabet, 0
+        if room <= 0:
             raise InputError(
-                f"Arm {self.job.name}: size {size} is too small for the {needed} characters "
-                f"seen at least {min_count} times and {reserved} reserved ids. {remedy}. A BPE arm "
-                "can spell unknown characters with `byte_fallback: true`."
+                f"Arm {self.job.name}: size {size} has no room for the {len(alphabet)} characters "
+                f"seen at least {min_count} times, nor for bytes to spell them. Raise `size`."
             )
+        return alphabet[:room], len(alphabet) - room
 
     def sample(self, budget: int) -> Iterator[Draw]:
         return draw(self.pieces, "train", budget)

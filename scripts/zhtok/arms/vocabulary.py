@@ -8,13 +8,15 @@ from typing import Any, TypedDict
 
 from zhtok.errors import InputError
 from zhtok.files import json_bytes, read_json
-from zhtok.user_dict import UserWords
+from zhtok.words.user_dict import UserWords
 
 FORMAT_VERSION = 1
 CONTROL_TOKENS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 CONTROL_IDS = {"pad": 0, "unk": 1, "cls": 2, "sep": 3, "mask": 4}
 UNKNOWN = CONTROL_IDS["unk"]
-FILE_NAMES = ("vocab.json", "model.json", "tokenizer.json", "tokenizer_config.json", "arm.json")
+BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
+OWN_FILES = ("vocab.json", "model.json", "arm.json")
+HUGGINGFACE_FILES = ("tokenizer.json", "tokenizer_config.json")
 
 
 def user_words_in(model: dict[str, Any]) -> UserWords | None:
@@ -22,13 +24,16 @@ def user_words_in(model: dict[str, Any]) -> UserWords | None:
     return None if words is None else tuple((word, frequency) for word, frequency in words)
 
 
-class BuiltArm(TypedDict):
-    """What later jobs are told of an arm's folder."""
+class Header(TypedDict):
+    """`arm.json`, which is all that many jobs need of a vocabulary."""
 
-    name: str
+    format: int
     digest: str
+    kind: str
     size: int
     controls: dict[str, int]
+    normalize: str | None
+    about: dict[str, Any]
 
 
 @dataclass
@@ -38,7 +43,6 @@ class Vocabulary:
     model: dict[str, Any] = field(default_factory=dict)  # what else the kind needs to encode
     controls: dict[str, int] = field(default_factory=CONTROL_IDS.copy)  # role -> id
     normalize: str | None = None
-    tokenizer_json: dict[str, Any] | None = None  # Hugging Face's format, if it can say the same
     about: dict[str, Any] = field(default_factory=dict)  # how it was made; no effect on ids
 
     @property
@@ -52,24 +56,20 @@ class Vocabulary:
         return user_words_in(self.model)
 
     def files(self) -> dict[str, bytes]:
-        """The folder's files, in the order to write them."""
-        files = {
+        """The contents of OWN_FILES, in the order to write them."""
+        header = Header(
+            format=FORMAT_VERSION,
+            digest=self.digest,
+            kind=self.kind,
+            size=len(self.tokens),
+            controls=self.controls,
+            normalize=self.normalize,
+            about=self.about,
+        )
+        return {
             "vocab.json": json_bytes({token: id for id, token in enumerate(self.tokens)}, 0),
             "model.json": json_bytes(self.model, None),
-        }
-        if self.tokenizer_json:
-            files["tokenizer.json"] = json_bytes(self.tokenizer_json, None)
-            files["tokenizer_config.json"] = json_bytes(self._transformers_config())
-        header = {"format": FORMAT_VERSION, "digest": self.digest, "kind": self.kind}
-        header |= {"size": len(self.tokens), "controls": self.controls, "normalize": self.normalize}
-        return files | {"arm.json": json_bytes(header | {"about": self.about})}
-
-    def _transformers_config(self) -> dict[str, Any]:
-        return {
-            "tokenizer_class": "PreTrainedTokenizerFast",
-            "split_special_tokens": True,  # the text "[MASK]" stays text
-            "clean_up_tokenization_spaces": False,
-            **{f"{role}_token": self.tokens[id] for role, id in self.controls.items()},
+            "arm.json": json_bytes(header),
         }
 
 

@@ -7,16 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from zhtok.arms.training import TrainingCorpus
-from zhtok.corpus.pieces import load_array, load_word_counts
-from zhtok.kernels.words import count_words, cuts_of, keys_of
-from zhtok.texts import Array, Texts, isolate
+from zhtok.corpus.piece_arrays import load_word_counts
+from zhtok.text.arrays import Array, Texts, isolate
+from zhtok.words.counting import count_words, cuts_of, keys_of
 
 _ENTRIES_IN_MEMORY = 500_000
 
 
 def _piece_counts(corpus: TrainingCorpus, is_alone: Array | None) -> Iterator[tuple[Texts, Array]]:
     for piece in corpus.pieces:
-        words, counts = load_word_counts(corpus.segments, piece)
+        words, counts = load_word_counts(corpus.words, piece)
         if is_alone is not None:
             ends = np.zeros(len(words.chars), np.uint8)
             ends[words.bounds[1:] - 1] = 1
@@ -42,7 +42,7 @@ def _best_of_part(path: Path, limit: int) -> list[tuple[int, int, str]]:
 
 def most_frequent_words(corpus: TrainingCorpus, limit: int, is_alone: Array | None) -> list[str]:
     """Ties go to the word seen first. Words are spilled to disk in parts, by key."""
-    entries = sum(len(load_array(folder, "counts")) for folder in corpus.segments.values())
+    entries = sum(len(load_word_counts(corpus.words, piece)[1]) for piece in corpus.pieces)
     parts = entries // _ENTRIES_IN_MEMORY + 1
     with corpus.job.scratch_folder() as folder:
         rank = 0

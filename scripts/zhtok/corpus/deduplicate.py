@@ -3,10 +3,10 @@
 import numpy as np
 
 from zhtok.config import SPLITS
-from zhtok.corpus.listing import Piece, describe, in_corpus_order, rejected_in
-from zhtok.corpus.pieces import load_hashes, load_texts, write_piece
-from zhtok.job import Job
-from zhtok.texts import Array, bounds_of
+from zhtok.corpus.piece_arrays import describe, load_hashes, load_rejected, load_texts, write_piece
+from zhtok.corpus.pieces import Piece
+from zhtok.jobs.job import Job
+from zhtok.text.arrays import Array, bounds_of
 
 
 def _fingerprints(piece: Piece) -> Array:
@@ -16,22 +16,19 @@ def _fingerprints(piece: Piece) -> Array:
 def _without(job: Job, piece: Piece, is_kept: Array) -> Piece:
     if is_kept.all():
         return piece
-    folder = job.stored(piece["folder"], np.packbits(is_kept).tobytes())
-    if not folder.exists():
+    file = job.stored(piece["file"], np.packbits(is_kept).tobytes())
+    if not file.exists():
         masks = np.split(is_kept, [piece["documents"]["train"]])
         splits = {
-            split: (
-                load_texts(piece["folder"], split).select(mask),
-                load_hashes(piece, split)[mask],
-            )
+            split: (load_texts(piece, split).select(mask), load_hashes(piece, split)[mask])
             for split, mask in zip(SPLITS, masks, strict=True)
         }
         left_out = piece["records"] | {"duplicate": int(np.count_nonzero(~is_kept))}
-        write_piece(folder, splits, left_out, rejected_in(piece))
-    return describe(folder, piece["name"], piece["source"], piece["eval_only"])
+        write_piece(file, splits, left_out, load_rejected(piece))
+    return describe(file, piece["name"], piece["source"], piece["eval_only"])
 
 
-def deduplicate_batch(job: Job, batch: list[Piece], earlier: list[list[Piece]]) -> list[Piece]:
+def deduplicate_batch(job: Job, batch: list[Piece], earlier: list[Piece]) -> list[Piece]:
     if not batch:
         return []
     by_piece = [_fingerprints(piece) for piece in batch]
@@ -39,7 +36,7 @@ def deduplicate_batch(job: Job, batch: list[Piece], earlier: list[list[Piece]]) 
     bounds = bounds_of(np.array([len(fingerprints) for fingerprints in by_piece]))
     is_kept = np.zeros(bounds[-1], bool)
     is_kept[first] = True
-    for piece in in_corpus_order(earlier) if len(distinct) else ():
+    for piece in earlier if len(distinct) else ():
         seen = _fingerprints(piece)
         nearest = np.searchsorted(distinct, seen).clip(max=len(distinct) - 1)
         is_kept[first[nearest[distinct[nearest] == seen]]] = False

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from zhtok import layout
 from zhtok.files import file_digest, write_bytes
-from zhtok.job import Job
+from zhtok.jobs.job import Job
 
 
 def _lines(name: str) -> list[str]:
@@ -25,7 +25,7 @@ def _one_in(share: int, text: str) -> bool:
     return zlib.crc32(text.encode()) % share == 0
 
 
-def write_demo(job: Job) -> dict[str, str]:
+def write_demo(job: Job) -> list[tuple[str, str]]:
     """Gold and labelled texts are kept out of the corpus. Returns each file's digest."""
     files: dict[str, list[str]] = {
         name: [] for name in ("news.txt", "reviews.txt", "gold.txt", "labelled.jsonl")
@@ -44,4 +44,4 @@ def write_demo(job: Job) -> dict[str, str]:
     for name, lines in files.items():
         write_bytes(layout.DEMO / name, "".join(line + "\n" for line in lines).encode())
         job.store_entries.add(str(layout.DEMO / name))
-    return {name: file_digest(layout.DEMO / name) for name in files}
+    return [(name, file_digest(layout.DEMO / name)) for name in files]

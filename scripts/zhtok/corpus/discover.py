@@ -9,24 +9,39 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
+from typing import Protocol, TypeVar
 
 from zhtok import layout
 from zhtok.config import MIB, Format, Source
 from zhtok.errors import InputError
 
 COMPRESSED = (".gz", ".xz", ".bz2", ".zst")
-LABELLED_FORMATS: dict[str, Format] = {
+_TABLE_FORMATS: dict[str, Format] = {
     ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "tsv",
     ".parquet": "parquet",
 }  # fmt: skip
-CORPUS_FORMATS: dict[str, Format] = {".txt": "text", ".text": "text", **LABELLED_FORMATS}
+CORPUS_FORMATS: dict[str, Format] = {".txt": "text", ".text": "text", **_TABLE_FORMATS}
 ALL_FORMATS: dict[str, Format] = {**CORPUS_FORMATS, ".conllu": "conllu"}
+FORMATS_BY_ROLE: dict[str, dict[str, Format]] = {
+    "corpus": CORPUS_FORMATS,
+    "gold": ALL_FORMATS,
+    "labelled": _TABLE_FORMATS,
+    "logs": dict.fromkeys((".csv", ".tsv", ".txt", ".log", ""), "text"),
+}
 OWN_FOLDERS = (layout.RESULTS, layout.WORK, layout.ARCHIVE)
 # A file has shards of its own, so that adding one leaves the others' untouched. Only where a
 # source has many small files do they share.
 SMALL_FILE, FILES_BEFORE_SHARING, MEAN_FILES_SHARING = MIB, 64, 512
 _BLANK = "\ufeff \t\r\n".encode()
 _LONGEST_STEM = 160  # bytes
+
+
+class _HasText(Protocol):
+    @property
+    def text_size(self) -> int: ...
+
+
+Sized = TypeVar("Sized", bound=_HasText)
 
 
 @dataclass(frozen=True)
@@ -179,14 +194,14 @@ def group_files(number: int, source: Source, files: list[InputFile]) -> list[Fil
     ]
 
 
-def batch_groups(groups: list[FileGroup], job_bytes: int) -> list[list[FileGroup]]:
-    """A job's worth of groups at a time."""
-    batches: list[list[FileGroup]] = []
+def packed(items: Iterable[Sized], job_bytes: int) -> list[list[Sized]]:
+    """A job's worth at a time."""
+    jobs: list[list[Sized]] = []
     size = 0
-    for group in groups:
-        if not batches or size + group.text_size > job_bytes:
-            batches.append([])
+    for item in items:
+        if not jobs or size + item.text_size > job_bytes:
+            jobs.append([])
             size = 0
-        batches[-1].append(group)
-        size += group.text_size
-    return batches
+        jobs[-1].append(item)
+        size += item.text_size
+    return jobs

@@ -1,37 +1,39 @@
-"""What jobs tell each other about a piece."""
+"""A listing names the files of one batch by their SHA-256, so it changes just when they do.
 
-from collections.abc import Iterable
+Where the files are and when they were last touched is kept beside it, and is no reason to rerun.
+"""
+
+import json
 from pathlib import Path
-from typing import TypedDict
 
-from zhtok.files import read_json
-
-Segments = dict[str, str]  # a piece's folder -> the folder of its words
-
-
-class Contents(TypedDict):
-    documents: dict[str, int]  # by split
-    characters: dict[str, int]  # by split
-    records: dict[str, int]  # kept, blank, duplicate, rejected
+from zhtok.config import Source, from_json, to_json
+from zhtok.corpus.discover import FileGroup, InputFile
+from zhtok.files import json_bytes, read_json
 
 
-class Piece(Contents):
-    name: str  # sorts in corpus order
-    source: str
-    eval_only: bool
-    folder: str
+def _places(listing: Path) -> Path:
+    return listing.with_suffix(".places.json")
 
 
-def in_corpus_order(batches: Iterable[list[Piece]]) -> list[Piece]:
-    return sorted((piece for batch in batches for piece in batch), key=lambda piece: piece["name"])
+def listing_files(listing: Path, groups: list[FileGroup]) -> dict[Path, bytes]:
+    """The contents of a listing and of its places."""
+    places = [[(str(file.path), file.mtime_ns) for file in each.files] for each in groups]
+    return {
+        listing: json_bytes(to_json(groups)),
+        _places(listing): json.dumps(
+            [groups[0].source.path, places]
+        ).encode(),  # any bytes as a name
+    }
 
 
-def describe(folder: Path, name: str, source: str, eval_only: bool) -> Piece:
-    contents: Contents = read_json(folder / "contents.json")
-    return Piece(name=name, source=source, eval_only=eval_only, folder=str(folder), **contents)
-
-
-def rejected_in(piece: Piece) -> list[tuple[str, int, str]]:
-    """File, line and reason."""
-    listed = Path(piece["folder"], "rejected.json")
-    return list(map(tuple, read_json(listed))) if piece["records"]["rejected"] else []
+def read_listing(listing: Path, source_type: type[Source] = Source) -> list[FileGroup]:
+    source_path, places = read_json(_places(listing))
+    groups = []
+    for group, found in zip(read_json(listing), places, strict=True):
+        files = tuple(
+            InputFile(**file, path=Path(path), mtime_ns=mtime_ns)
+            for file, (path, mtime_ns) in zip(group["files"], found, strict=True)
+        )
+        source = from_json(source_type, group["source"] | {"path": source_path})
+        groups.append(FileGroup(source, group["stem"], files))
+    return groups

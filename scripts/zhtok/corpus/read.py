@@ -9,15 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
-from zhtok.characters import normalized
 from zhtok.config import Source
 from zhtok.corpus.discover import FileGroup
-from zhtok.corpus.listing import Piece, describe
-from zhtok.corpus.pieces import hash_documents, write_piece
-from zhtok.corpus.reader import pieces_of
-from zhtok.corpus.records import Block, parse
-from zhtok.job import Job, log
-from zhtok.texts import Texts
+from zhtok.corpus.formats.blocks import pieces_of
+from zhtok.corpus.formats.parse import Block, parse
+from zhtok.corpus.piece_arrays import describe, hash_documents, write_piece
+from zhtok.corpus.pieces import Piece
+from zhtok.jobs.job import Job, log
+from zhtok.text.arrays import Texts
+from zhtok.text.characters import normalized
 
 # Parsing holds the GIL.
 _PROCESSES = partial(ProcessPoolExecutor, mp_context=multiprocessing.get_context("fork"))
@@ -25,7 +25,7 @@ _PROCESSES = partial(ProcessPoolExecutor, mp_context=multiprocessing.get_context
 
 @dataclass
 class _Unparsed:
-    folder: Path
+    file: Path
     blocks: list[Block]
     source: Source
 
@@ -46,17 +46,12 @@ def _make_piece(heldout: float, normalize: str | None, unparsed: _Unparsed) -> P
         for split, chosen in (("train", ~is_heldout), ("heldout", is_heldout))
     }
     left_out = {"blank": len(records) - len(texts), "duplicate": 0, "rejected": len(rejected)}
-    write_piece(unparsed.folder, splits, left_out, rejected)
-    return unparsed.folder
+    write_piece(unparsed.file, splits, left_out, rejected)
+    return unparsed.file
 
 
 def read_batch(
-    job: Job,
-    groups: list[FileGroup],
-    piece_bytes: int,
-    heldout: float,
-    normalize: str | None,
-    demo: object = None,
+    job: Job, groups: list[FileGroup], piece_bytes: int, heldout: float, normalize: str | None
 ) -> list[Piece]:
     found: list[tuple[Path, str, str, bool]] = []
 
@@ -65,11 +60,11 @@ def read_batch(
             source = group.source
             for name, blocks in pieces_of(group, piece_bytes):
                 identities = [block.identity for block in blocks]
-                folder = job.stored(replace(source, name=""), heldout, normalize, identities)
-                found.append((folder, name, source.name, source.eval_only))
-                if not folder.exists():
+                file = job.stored(replace(source, name=""), heldout, normalize, identities)
+                found.append((file, name, source.name, source.eval_only))
+                if not file.exists():
                     log.info("parsing %s", name)
-                    yield _Unparsed(folder, blocks, source)
+                    yield _Unparsed(file, blocks, source)
 
     for _ in job.map(partial(_make_piece, heldout, normalize), new_pieces(), _PROCESSES):
         pass

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from zhtok.corpus.listing import Piece
-from zhtok.corpus.pieces import load_array, load_hashes, load_texts
-from zhtok.texts import Array, Texts, bounds_of, positions_in
+from zhtok.corpus.piece_arrays import load_hashes, load_texts
+from zhtok.corpus.pieces import Piece
+from zhtok.text.arrays import Array, Texts, bounds_of, positions_in
 
-_LOTS = 1 << 16
+_BUCKETS = 1 << 16
 
 
 @dataclass
@@ -25,12 +25,12 @@ class Draw:
         """The drawn part of an array that has a value for each of the split's characters."""
         if self.lengths.sum() == len(values):
             return values
-        starts = load_array(self.piece["folder"], f"{self.split}.bounds")[self.documents]
+        starts = load_texts(self.piece, self.split).bounds[self.documents]
         return values[positions_in(starts, self.lengths)]
 
     @property
     def texts(self) -> Texts:
-        chars = load_texts(self.piece["folder"], self.split).chars
+        chars = load_texts(self.piece, self.split).chars
         return Texts(self.of_characters(chars), bounds_of(self.lengths))
 
     @property
@@ -38,24 +38,24 @@ class Draw:
         return load_hashes(self.piece, self.split)[self.documents]
 
 
-def _lots_and_lengths(piece: Piece, split: str) -> tuple[Array, Array]:
-    lots = (load_hashes(piece, split)[:, 1] % np.uint64(_LOTS)).astype(np.intp)
-    return lots, np.diff(load_array(piece["folder"], f"{split}.bounds"))
+def _buckets_and_lengths(piece: Piece, split: str) -> tuple[Array, Array]:
+    buckets = (load_hashes(piece, split)[:, 1] % np.uint64(_BUCKETS)).astype(np.intp)
+    return buckets, load_texts(piece, split).lengths
 
 
 def draw(pieces: list[Piece], split: str, budget: int) -> Iterator[Draw]:
-    """`budget` characters, or all if there are fewer: the documents with the lowest lots."""
+    """`budget` characters, or all if there are fewer: the documents with the lowest hashes."""
     pieces = [piece for piece in pieces if piece["documents"][split]]
-    characters = np.zeros(_LOTS, np.int64)
+    characters = np.zeros(_BUCKETS, np.int64)
     for piece in pieces:
-        np.add.at(characters, *_lots_and_lengths(piece, split))
+        np.add.at(characters, *_buckets_and_lengths(piece, split))
     below = bounds_of(characters)
-    last_lot = int(np.searchsorted(below, budget, "right")) - 1
-    remaining = budget - int(below[last_lot])
+    last_bucket = int(np.searchsorted(below, budget, "right")) - 1
+    remaining = budget - int(below[last_bucket])
     for piece in pieces:
-        lots, lengths = _lots_and_lengths(piece, split)
-        lengths[lots > last_lot] = 0
-        marginal = lots == last_lot
+        buckets, lengths = _buckets_and_lengths(piece, split)
+        lengths[buckets > last_bucket] = 0
+        marginal = buckets == last_bucket
         taken = np.minimum(bounds_of(lengths[marginal]), remaining)
         lengths[marginal] = np.diff(taken)
         remaining -= int(taken[-1])

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 import torch
 
+from zhtok import layout
 from zhtok.config import LanguageModel
 from zhtok.errors import InputError
-from zhtok.files import replacing
-from zhtok.job import Job, log
+from zhtok.files import digest_of, replacing
+from zhtok.jobs.job import Job, log
 from zhtok.lm.model import Transformer, flops_per_token
 from zhtok.lm.scoring import precision, symbol_bits
-from zhtok.texts import Array, bounds_of, positions_in
+from zhtok.text.arrays import Array, bounds_of, positions_in
 
 CHECKPOINT_SECONDS = 30
 _CURVE_POINTS = 5
@@ -119,7 +120,7 @@ def train_run(
     model.to(settings.device)
     optimizer = torch.optim.AdamW(model.parameters(), betas=(0.9, 0.95), weight_decay=0, fused=True)
 
-    checkpoint = job.own_folder() / "checkpoint.pt"
+    checkpoint = layout.CHECKPOINTS / digest_of(job.code, settings, data, rivals)
     first_step, curve = 0, []
     if checkpoint.exists():
         state = torch.load(checkpoint, settings.device)

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from zhtok.characters import CLASSES
 from zhtok.metrics.compression import classes_of
 from zhtok.metrics.evidence import Evidence, metric
 from zhtok.metrics.scores import Score
 from zhtok.tables import write_csv
-from zhtok.texts import Array, Texts, sums_within
+from zhtok.text.arrays import Array, Texts, sums_within
+from zhtok.text.characters import CLASSES
 
 _SHOWN = 8
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from zhtok.kernels.ngram import kneser_ney
 from zhtok.metrics.encoded import Encoded
 from zhtok.metrics.evidence import Evidence, metric
 from zhtok.metrics.lost_text import lost_text_bits
+from zhtok.metrics.ngram import kneser_ney
 from zhtok.metrics.scores import Score
-from zhtok.texts import sums_within
+from zhtok.text.arrays import sums_within
 
 ORDERS = 6
 

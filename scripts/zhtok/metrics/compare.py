@@ -1,6 +1,5 @@
 """The arms' scores side by side: tidy tables, the summary, and differences with intervals."""
 
-import pickle
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, combinations, permutations
@@ -8,10 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from zhtok import layout
 from zhtok.config import OVERALL
-from zhtok.files import write_bytes
-from zhtok.job import Job
+from zhtok.jobs.job import Job
 from zhtok.metrics.findings import MARGINS, UNCLEAR, Comparison, Difference, Measured, Row
 from zhtok.metrics.scores import Score, interval
 from zhtok.tables import write_csv
@@ -64,13 +61,13 @@ def _overlaps(arms: list[Measured]) -> list[tuple[str, str, int, float]]:
     ]
 
 
-def compare_arms(job: Job, measured: list[str]) -> str:
-    """Returns the file that holds the `Comparison`."""
-    arms: list[Measured] = [pickle.loads(Path(path).read_bytes()) for path in measured]
+def compare_arms(job: Job, arms: list[Measured], paths: list[Path]) -> Comparison:
+    """Writes the tables that `paths` name."""
+    path_of = {path.stem: path for path in paths}
 
     def write(name: str, header: Sequence[str], rows: Sequence[Iterable[object]]) -> None:
-        if rows:
-            write_csv(job.result(layout.METRICS / f"{name}.csv"), header, rows)
+        if name in path_of:
+            write_csv(job.result(path_of[name]), header, rows)
 
     tables = {
         table: [
@@ -96,6 +93,4 @@ def compare_arms(job: Job, measured: list[str]) -> str:
     write("summary", columns, [[row.get(column, np.nan) for column in columns] for row in summary])
 
     slim = [replace(arm, scores={}, entries=[]) for arm in arms]
-    comparison = Comparison(slim, list(chain(*tables.values())), differences, overlaps)
-    write_bytes(path := job.own_folder() / "comparison.pickle", pickle.dumps(comparison))
-    return str(path)
+    return Comparison(slim, list(chain(*tables.values())), differences, overlaps)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from zhtok.characters import CLASSES, class_of
 from zhtok.metrics.evidence import Evidence, metric
 from zhtok.metrics.scores import Score
-from zhtok.texts import Array, positions_in, sums_within
+from zhtok.text.arrays import Array, positions_in, sums_within
+from zhtok.text.characters import CLASSES, class_of
 
 _CONTEXTS = (512, 2048)
 _PERCENTILES = (50, 90, 99)

@@ -6,7 +6,7 @@ import numpy as np
 
 from zhtok.metrics.evidence import Evidence, metric
 from zhtok.metrics.scores import Score
-from zhtok.texts import Array
+from zhtok.text.arrays import Array
 
 RENYI_ALPHA = 2.5
 RARE = 100

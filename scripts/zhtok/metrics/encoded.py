@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from zhtok.arms.encoder import Encoder
-from zhtok.kernels.losses import find_losses
-from zhtok.texts import Array, Texts, bounds_of, positions_in
+from zhtok.metrics.losses import find_losses
+from zhtok.text.arrays import Array, Texts, bounds_of, positions_in
 
 
 class Encoded:

@@ -3,19 +3,18 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
-from zhtok import layout
 from zhtok.arms.encoder import Encoder
 from zhtok.config import Evaluation
 from zhtok.metrics.encoded import Encoded
 from zhtok.metrics.references import Gold, Labelled
-from zhtok.metrics.sample import Sample
+from zhtok.metrics.scored_text import Sample
 from zhtok.metrics.scores import Score
-from zhtok.shards.listing import Shard
 from zhtok.shards.megatron import read_shard
-from zhtok.texts import Array
+from zhtok.text.arrays import Array
 
 
 @dataclass
@@ -24,7 +23,7 @@ class Evidence:
     encoder: Encoder
     settings: Evaluation
     sample: Sample
-    train_shards: list[Shard]
+    train_shards: list[Path]
     gold: Gold | None
     labelled: Labelled | None
 
@@ -42,7 +41,7 @@ class Evidence:
         """By id, over the whole train split."""
         counts = np.zeros(self.size, np.int64)
         for shard in self.train_shards:
-            ids, _ = read_shard(layout.SHARDS / self.name / "train" / shard["name"])
+            ids, _ = read_shard(shard)
             for start in range(0, len(ids), 1 << 18):
                 counts += np.bincount(ids[start : start + (1 << 18)], minlength=self.size)
         return counts

@@ -8,10 +8,10 @@ character model is no stronger than the model of the ids.
 
 import numpy as np
 
-from zhtok.kernels.losses import ALTERED, DROPPED
-from zhtok.kernels.ngram import kneser_ney
 from zhtok.metrics.encoded import Encoded
-from zhtok.texts import CODE_POINTS, Array, bounds_of, sums_within
+from zhtok.metrics.losses import ALTERED, DROPPED
+from zhtok.metrics.ngram import kneser_ney
+from zhtok.text.arrays import CODE_POINTS, Array, bounds_of, sums_within
 
 _SPELLING_ORDER = 4
 _PLACES = 8  # in a stretch, that cues tell apart

@@ -1,24 +1,23 @@
 """The job that runs every metric on one arm."""
 
-import pickle
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
-from zhtok import layout
 from zhtok.arms.encoder import Encoder, encoder_for
-from zhtok.arms.vocabulary import BuiltArm, read_vocabulary
+from zhtok.arms.vocabulary import read_vocabulary
 from zhtok.config import Evaluation
-from zhtok.files import write_bytes
-from zhtok.job import Job
+from zhtok.files import read_json
+from zhtok.jobs.job import Job
 from zhtok.metrics import audit, code_length, compression, distribution, probe, segmentation
 from zhtok.metrics.encoded import Encoded
 from zhtok.metrics.evidence import METRICS, Evidence
 from zhtok.metrics.findings import Measured
 from zhtok.metrics.references import load_references
-from zhtok.metrics.sample import load_sample
-from zhtok.shards.listing import Shard, in_order
-from zhtok.texts import Texts
+from zhtok.metrics.scored_text import load_sample
+from zhtok.shards.listing import in_order
+from zhtok.text.arrays import Texts
 
 # Importing a module registers its metrics.
 _MODULES = (audit, code_length, compression, distribution, probe, segmentation)
@@ -38,19 +37,19 @@ def cut_example(encoder: Encoder, text: str) -> list[tuple[str, int, bool]]:
 def measure_arm(
     job: Job,
     settings: Evaluation,
-    arm: BuiltArm,
-    lanes: list[list[Shard]],
+    folder: Path,
+    shards: Path,
     sample: str,
-    references: str | None = None,
-) -> str:
-    """Returns the file that holds the arm's `Measured`."""
-    vocabulary = read_vocabulary(layout.VOCAB / arm["name"])
+    references: Path | None,
+    entries_table: Path,
+) -> Measured:
+    vocabulary, train = read_vocabulary(folder), in_order(read_json(shards)["shards"], "train")
     evidence = Evidence(
-        arm["name"],
+        folder.name,
         encoder_for(vocabulary),
         settings,
         load_sample(sample, settings.resamples),
-        in_order(lanes, "train"),
+        [shards.parent / "train" / shard["name"] for shard in train],
         *load_references(references, settings.resamples),
     )
     scores = {}
@@ -58,16 +57,13 @@ def measure_arm(
         for name, metric in sorted(METRICS.items()):
             scores[name] = list(metric(evidence))
             bar.update()
-    table = job.result(layout.METRICS / "vocabulary" / f"{arm['name']}.csv")
     spellings = evidence.encoder.spellings
-    measured = Measured(
-        name=arm["name"],
+    return Measured(
+        name=folder.name,
         kind=vocabulary.kind,
         about=vocabulary.about,
         scores=scores,
-        notable=audit.write_entries(evidence, table),
+        notable=audit.write_entries(evidence, job.result(entries_table)),
         examples=[cut_example(evidence.encoder, text) for _, text in evidence.sample.examples],
         entries=[spellings[id] for id in np.flatnonzero(evidence.is_entry)],
     )
-    write_bytes(path := job.own_folder() / "measured.pickle", pickle.dumps(measured))
-    return str(path)

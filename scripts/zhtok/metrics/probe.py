@@ -8,7 +8,7 @@ import numpy as np
 
 from zhtok.metrics.evidence import Evidence, metric
 from zhtok.metrics.scores import Score
-from zhtok.texts import Array
+from zhtok.text.arrays import Array
 
 _PENALTIES = (0.1, 0.5, 2.5)  # the values of C that cross-validation chooses from
 _FOLDS = 3

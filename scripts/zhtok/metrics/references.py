@@ -8,19 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-from zhtok import layout
-from zhtok.characters import normalized
 from zhtok.config import MIB
 from zhtok.corpus.discover import FileGroup, InputFile
-from zhtok.corpus.pieces import hash_documents
-from zhtok.corpus.reader import pieces_of
-from zhtok.corpus.records import Fault, parse, refusal
+from zhtok.corpus.formats.blocks import pieces_of
+from zhtok.corpus.formats.parse import Fault, parse, refusal
+from zhtok.corpus.piece_arrays import hash_documents
 from zhtok.errors import InputError
 from zhtok.files import read_json, write_json
-from zhtok.job import Job
 from zhtok.metrics.scores import Documents
-from zhtok.tables import write_csv
-from zhtok.texts import Array, Texts, bounds_of
+from zhtok.text.arrays import Array, Texts, bounds_of
+from zhtok.text.characters import normalized
 
 _CONLLU_COLUMNS = 10
 _TEST_SHARE = 0.3
@@ -91,8 +88,8 @@ def _examples(group: FileGroup, rejected: Rejected) -> list[tuple[str, str]]:
     return examples
 
 
-def _is_test(lots: Array) -> Array:
-    return lots < np.uint64(_TEST_SHARE * 2**64)
+def _is_test(hashes: Array) -> Array:
+    return hashes < np.uint64(_TEST_SHARE * 2**64)
 
 
 def _usable(
@@ -112,12 +109,8 @@ def _usable(
 
 
 def write_references(
-    job: Job,
-    gold: list[FileGroup],
-    labelled: list[FileGroup],
-    normalize: str | None,
-    demo: object = None,
-) -> str:
+    path: Path, gold: list[FileGroup], labelled: list[FileGroup], normalize: str | None
+) -> Rejected:
     rejected: Rejected = []
     sentences: dict[str, list[list[str]]] = {}
     examples: dict[str, list[tuple[str, str]]] = {}
@@ -130,13 +123,8 @@ def write_references(
         if not any(len(words) > 1 for words in found):
             raise InputError(f"Gold source {name}: no line has words separated by spaces.")
     usable = {name: _usable(name, found, normalize) for name, found in examples.items()}
-    if rejected:
-        header = ["source", "file", "line", "reason"]
-        write_csv(job.result(layout.METRICS / "references_rejected.csv"), header, rejected)
-    write_json(
-        path := job.own_folder() / "references.json", {"gold": sentences, "labelled": usable}
-    )
-    return str(path)
+    write_json(path, {"gold": sentences, "labelled": usable})
+    return rejected
 
 
 def _documents(texts: Texts, by_source: dict[str, list[object]], resamples: int) -> Documents:
@@ -145,8 +133,8 @@ def _documents(texts: Texts, by_source: dict[str, list[object]], resamples: int)
     return Documents(names, names, sources, hash_documents(texts)[:, 0], resamples)
 
 
-def load_references(path: str | None, resamples: int) -> tuple[Gold | None, Labelled | None]:
-    stored = read_json(Path(path)) if path else {"gold": {}, "labelled": {}}
+def load_references(path: Path | None, resamples: int) -> tuple[Gold | None, Labelled | None]:
+    stored = read_json(path) if path else {"gold": {}, "labelled": {}}
     gold = labelled = None
     if sentences := [words for each in stored["gold"].values() for words in each]:
         texts, words = Texts.of(list(map("".join, sentences))), list(chain(*sentences))
@@ -157,5 +145,5 @@ def load_references(path: str | None, resamples: int) -> tuple[Gold | None, Labe
         strings, labels = zip(*examples, strict=True)
         texts = Texts.of(strings)
         documents = _documents(texts, stored["labelled"], resamples)
-        labelled = Labelled(texts, documents, np.array(labels), _is_test(documents.lots))
+        labelled = Labelled(texts, documents, np.array(labels), _is_test(documents.hashes))
     return gold, labelled

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from zhtok.config import OVERALL
-from zhtok.texts import Array
+from zhtok.text.arrays import Array
 
 FEWEST_DOCUMENTS = 20  # with fewer, a bootstrap is too sure of itself
 _UNITS = 4093  # documents are resampled in this many groups, by hash; equal ones stay together
@@ -37,7 +37,7 @@ class Documents:
     names: list[str]
     overall: list[str]  # the sources that make up the overall score
     sources: Array  # by document: an index into `names`
-    lots: Array  # by document: a hash of its content
+    hashes: Array  # by document: a hash of its content
     resamples: int
 
     @cached_property
@@ -47,8 +47,8 @@ class Documents:
         masks |= {name: self.sources == index for index, name in enumerate(self.names)}
         return {name: mask for name, mask in masks.items() if mask.any()}
 
-    def _resampled(self, numerators: Array, denominators: Array, lots: Array) -> Array | None:
-        units = (lots % np.uint64(_UNITS)).astype(np.intp)
+    def _resampled(self, numerators: Array, denominators: Array, hashes: Array) -> Array | None:
+        units = (hashes % np.uint64(_UNITS)).astype(np.intp)
         sums = np.column_stack(
             [np.bincount(units, values) for values in (numerators, denominators)]
         )
@@ -73,7 +73,7 @@ class Documents:
             if total := denominators[chosen].sum():
                 score = Score(metric, float(numerators[chosen].sum() / total), source, part)
                 if with_interval:
-                    columns = (numerators[chosen], denominators[chosen], self.lots[chosen])
+                    columns = (numerators[chosen], denominators[chosen], self.hashes[chosen])
                     score.resampled = self._resampled(*columns)
                 yield score
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from zhtok.characters import WHITESPACE
 from zhtok.metrics.evidence import Evidence, metric
 from zhtok.metrics.scores import Score
-from zhtok.texts import Array, bounds_of, code_points
+from zhtok.text.arrays import Array, bounds_of, code_points
+from zhtok.text.characters import WHITESPACE
 
 
 @metric

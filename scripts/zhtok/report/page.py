@@ -1,8 +1,7 @@
-"""The job that draws the plots and writes the one offline page."""
+"""The one offline page, with the plots in it."""
 
 import base64
 import io
-import pickle
 from pathlib import Path
 
 import jinja2
@@ -10,15 +9,11 @@ import pandas as pd
 from fontTools import subset
 from fontTools.ttLib import TTFont
 
-from zhtok import layout
-from zhtok.cleanup import remove_unclaimed
-from zhtok.config import Evaluation
-from zhtok.files import read_json, write_bytes
-from zhtok.job import Job
+from zhtok.jobs.job import Job
 from zhtok.metrics.findings import MARGINS
-from zhtok.plotting import CHINESE_FONT, SIMPLIFIED_FACE, save
-from zhtok.report.plots import PLOTS
+from zhtok.report.plots import PLOTS, nothing_to_show
 from zhtok.report.results import Results
+from zhtok.report.style import CHINESE_FONT, SIMPLIFIED_FACE, save
 from zhtok.report.verdict import sentences
 from zhtok.version import __version__
 
@@ -54,28 +49,18 @@ def _number(value: float, form: str) -> str:
     return "–" if pd.isna(value) else format(value, form)
 
 
-def write_report(
-    job: Job,
-    template: str,
-    settings: Evaluation,
-    comparison: str,
-    sample: str,
-    manifest: None,
-    language_models: dict[str, list[dict[str, object]]] | None = None,
-) -> None:
-    results = Results(
-        comparison=pickle.loads(Path(comparison).read_bytes()),
-        sample=read_json(Path(sample, "sample.json")),
-        settings=settings,
-        models=pd.DataFrame(language_models["scores"]) if language_models else None,
-        curves=pd.DataFrame(language_models["curves"]) if language_models else None,
-    )
-    plots = {}
-    for plot in PLOTS:
-        if figure := plot(results):
-            picture = save(figure, plot.__name__, job.result)
-            plots[plot.__name__] = _embedded(picture.read_bytes(), "image/png")
+def draw_plots(job: Job, results: Results, names: list[str]) -> list[Path]:
+    """Returns the pictures that have something to show."""
+    pictures = []
+    for name in names:
+        figure = PLOTS[name](results)
+        picture = save(figure or nothing_to_show(), name, job.result)
+        pictures += [picture] if figure else []
+    return pictures
 
+
+def render_page(template: str, results: Results, pictures: list[Path]) -> bytes:
+    plots = {path.stem: _embedded(path.read_bytes(), "image/png") for path in pictures}
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -87,5 +72,4 @@ def write_report(
         margins=MARGINS,
         version=__version__,
     )
-    write_bytes(job.result(layout.REPORT), page.replace(_FONT_PLACE, _font_for(page), 1).encode())
-    remove_unclaimed(job)
+    return page.replace(_FONT_PLACE, _font_for(page), 1).encode()

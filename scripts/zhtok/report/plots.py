@@ -4,13 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
-from zhtok.plotting import new_figure
 from zhtok.report.results import Results
+from zhtok.report.style import new_figure, styles_of
 
 _WIDTH = 8.5
 _TITLES = {
@@ -23,13 +24,13 @@ _LONGEST_LABEL = 24
 
 
 def _style(results: Results, arm: str) -> dict[str, Any]:
-    return {"color": results.colours[arm], "marker": results.markers[arm], "markersize": 6}
+    return styles_of(results.arms)[arm]
 
 
-def _add_legend(figure: Figure, results: Results, arms: list[str] | None = None) -> None:
-    arms = arms or results.arms
-    handles = [Line2D([], [], linestyle="", **_style(results, arm)) for arm in arms]
-    figure.legend(handles, arms, loc="outside right center", ncols=1 + len(arms) // 18)
+def _add_legend(figure: Figure, arms: list[str], shown: list[str] | None = None) -> None:
+    shown = shown or arms
+    handles = [Line2D([], [], linestyle="", **styles_of(arms)[arm]) for arm in shown]
+    figure.legend(handles, shown, loc="outside right center", ncols=1 + len(shown) // 18)
 
 
 def _scored(results: Results, *metrics: str) -> list[str]:
@@ -83,7 +84,7 @@ def tradeoff(results: Results) -> Figure | None:
     axes.set(xlabel="Tokens for 1,000 characters", ylabel="Bits per character")
     axes.set_title("Lower left is better. A hollow mark loses 1% of the characters or more.")
     axes.margins(0.08)
-    _add_legend(figure, results)
+    _add_legend(figure, results.arms)
     return figure
 
 
@@ -99,7 +100,7 @@ def orders(results: Results) -> Figure | None:
             )
         axes.set(xlabel="n-gram order", xticks=range(first, len(table) + 1))
         axes.set_title("Bits per character" + ", from order 3" * (first > 1))
-    _add_legend(figure, results)
+    _add_legend(figure, results.arms)
     return figure
 
 
@@ -122,7 +123,7 @@ def sizes(results: Results) -> Figure | None:
         if metric == "lost_char_rate":
             axes.set_ylim(0, max(1.1 * axes.get_ylim()[1], 0.001))
             axes.yaxis.set_major_formatter(PercentFormatter(1))
-    _add_legend(figure, results, [arm for family in results.families for arm in family])
+    _add_legend(figure, results.arms, [arm for family in results.families for arm in family])
     return figure
 
 
@@ -149,34 +150,40 @@ def sources(results: Results) -> Figure | None:
     ]
     panels[0].set_yticks(places, labels)
     panels[0].set_ylim(len(names) - 0.5, -0.5)
-    _add_legend(figure, results)
+    _add_legend(figure, results.arms)
     return figure
 
 
-def learning_curves(results: Results) -> Figure | None:
-    if results.curves is None:
-        return None
+def learning_curves(curves: pd.DataFrame) -> Figure:
+    styles = styles_of(arms := list(curves["arm"].unique()))
     figure = new_figure(_WIDTH, 3.8)
     scales = {"characters": "Characters seen", "flops": "Training compute (FLOP)"}
     for axes, (column, label) in zip(
         figure.subplots(1, 2, sharey=True), scales.items(), strict=True
     ):
-        for arm, runs in results.curves.groupby("arm", sort=False):
+        for arm, runs in curves.groupby("arm", sort=False):
             points = runs.groupby("point")
             seen, bits = points[column].mean(), points["bits_per_char"]
             axes.fill_between(
-                seen, bits.min(), bits.max(), color=results.colours[str(arm)], alpha=0.2, lw=0
+                seen, bits.min(), bits.max(), color=styles[str(arm)]["color"], alpha=0.2, lw=0
             )
-            axes.plot(seen, bits.mean(), **_style(results, str(arm)) | {"markersize": 4})
+            axes.plot(seen, bits.mean(), **styles[str(arm)] | {"markersize": 4})
         axes.set(xlabel=label, xscale="log" if column == "flops" else "linear")
         if column == "flops":
             axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.xaxis.set(major_formatter=EngFormatter(sep=""), minor_formatter=NullFormatter())
     figure.axes[0].set_ylabel("Bits per character")
-    _add_legend(figure, results)
+    _add_legend(figure, arms)
     return figure
 
 
-PLOTS: tuple[Callable[[Results], Figure | None], ...] = (
-    summary, tradeoff, orders, sizes, sources, learning_curves,
-)  # fmt: skip
+def nothing_to_show() -> Figure:
+    """Stands in the file of a plot that the config asks for and the results cannot fill."""
+    figure = new_figure(_WIDTH, 0.6)
+    figure.suptitle("Nothing to plot: too little text is held out to score this.")
+    return figure
+
+
+PLOTS: dict[str, Callable[[Results], Figure | None]] = {
+    plot.__name__: plot for plot in (summary, tradeoff, orders, sizes, sources)
+}

@@ -2,19 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import cycle
 from typing import Any
 
 import pandas as pd
 
 from zhtok.config import OVERALL, Evaluation
 from zhtok.metrics.findings import Comparison, Difference, Row
-
-_COLOURS = (
-    "#0072b2", "#e69f00", "#d55e00", "#009e73", "#56b4e9", "#cc79a7", "#5d3a9b", "#8c6d31",
-    "#333333", "#b5bd00", "#882255", "#44aa99", "#999999", "#f4978e", "#1b5e20", "#a6a0ff",
-)  # fmt: skip
-_MARKERS = "osD^vPX"
+from zhtok.report.style import styles_of
 
 
 @dataclass
@@ -23,7 +17,6 @@ class Results:
     sample: dict[str, Any]
     settings: Evaluation
     models: pd.DataFrame | None  # lm.csv
-    curves: pd.DataFrame | None  # lm_curves.csv
 
     @cached_property
     def arms(self) -> list[str]:
@@ -31,11 +24,7 @@ class Results:
 
     @cached_property
     def colours(self) -> dict[str, str]:
-        return dict(zip(self.arms, cycle(_COLOURS)))
-
-    @cached_property
-    def markers(self) -> dict[str, str]:
-        return dict(zip(self.arms, cycle(_MARKERS)))
+        return {arm: style["color"] for arm, style in styles_of(self.arms).items()}
 
     @cached_property
     def rows(self) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from zhtok.errors import InputError
 from zhtok.files import read_json
 from zhtok.shards.listing import FORMAT_VERSION, LISTING, Listing, in_order
 from zhtok.shards.megatron import read_shard
-from zhtok.texts import Array
+from zhtok.text.arrays import Array
 
 _OPEN_SHARDS = 256  # each holds a file descriptor
 
@@ -45,7 +45,7 @@ class Shards:
                 f"{folder} was made with vocabulary {self.vocabulary_digest}, not with "
                 f"{vocabulary_digest}. Earlier vocabularies are kept in vocab-archive/."
             )
-        shards = in_order([listing["shards"]], folder.name)
+        shards = in_order(listing["shards"], folder.name)
         self.tokens = sum(shard["tokens"] for shard in shards)
         self._names = [shard["name"] for shard in shards]
         self._firsts = list(accumulate((shard["documents"] for shard in shards), initial=0))

@@ -1,30 +1,31 @@
 """Encoding pieces into shards. A shard that is already right is left untouched."""
 
 from functools import cache
+from pathlib import Path
 from threading import Lock
 
 from zhtok import layout
 from zhtok.arms.encoder import Encoder, encoder_for
-from zhtok.arms.vocabulary import BuiltArm, read_vocabulary
+from zhtok.arms.vocabulary import Header, read_vocabulary
 from zhtok.config import SPLITS
-from zhtok.corpus.listing import Piece
-from zhtok.corpus.pieces import load_texts, load_word_ends
-from zhtok.job import Job
+from zhtok.corpus.piece_arrays import load_texts, load_word_ends
+from zhtok.corpus.pieces import Piece, Words
+from zhtok.files import read_json
+from zhtok.jobs.job import Job
 from zhtok.shards import megatron
 from zhtok.shards.listing import LISTING, Shard
 
 
-def encode_batch(
-    job: Job, arm: BuiltArm, batch: list[Piece], lane: slice, segments: dict[str, str] | None = None
-) -> list[Shard]:
-    folder, loading = layout.SHARDS / arm["name"], Lock()
+def encode_pieces(job: Job, vocabulary: Path, pieces: list[Piece], words: Words) -> list[Shard]:
+    arm: Header = read_json(vocabulary / "arm.json")
+    folder, loading = layout.SHARDS / vocabulary.name, Lock()
 
     @cache
     def start_writing() -> Encoder:
         # These vouch for the shards as a whole, so they go until the set is complete again.
         (folder / LISTING).unlink(missing_ok=True)
         layout.MANIFEST.unlink(missing_ok=True)
-        return encoder_for(read_vocabulary(layout.VOCAB / arm["name"]))
+        return encoder_for(read_vocabulary(vocabulary))
 
     def shard_of(piece: Piece, split: str) -> Shard:
         prefix = folder / split / piece["name"]
@@ -32,13 +33,13 @@ def encode_batch(
         def write() -> int:
             with loading:
                 encoder = start_writing()
-            word_ends = load_word_ends(segments, piece, split) if segments else None
-            ids, bounds = encoder.ids(load_texts(piece["folder"], split), word_ends)
+            word_ends = load_word_ends(words, piece, split) if words else None
+            ids, bounds = encoder.ids(load_texts(piece, split), word_ends)
             megatron.write_shard(prefix, ids, bounds, megatron.id_type(arm["size"]))
             return len(ids)
 
         paths = megatron.pair(prefix)
-        tokens = job.once((arm["digest"], piece["folder"]), paths, write)
+        tokens = job.once((arm["digest"], piece["file"]), paths, write)
         return Shard(
             name=piece["name"],
             split=split,
@@ -46,12 +47,10 @@ def encode_batch(
             documents=piece["documents"][split],
             characters=piece["characters"][split],
             tokens=tokens,
-            sha256=job.digest(paths[0]),
-            index_sha256=job.digest(paths[1]),
+            sha256=job.record(paths[0])["sha256"],
+            index_sha256=job.record(paths[1])["sha256"],
         )
 
     # Megatron cannot open an empty shard.
-    wanted = [
-        (piece, split) for split in SPLITS for piece in batch[lane] if piece["documents"][split]
-    ]
+    wanted = [(piece, split) for split in SPLITS for piece in pieces if piece["documents"][split]]
     return list(job.map(lambda pair: shard_of(*pair), wanted))

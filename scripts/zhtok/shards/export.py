@@ -8,15 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from zhtok import layout
-from zhtok.arms.vocabulary import BuiltArm
+from zhtok.arms.vocabulary import Header
 from zhtok.config import SPLITS, Export
-from zhtok.errors import InputError
-from zhtok.files import replacing, write_json
-from zhtok.job import Job
+from zhtok.files import read_json, replacing
+from zhtok.jobs.job import Job
 from zhtok.shards import megatron
-from zhtok.shards.listing import FORMAT_VERSION, Shard, in_order
-from zhtok.texts import Array, batches, bounds_of, positions_in
+from zhtok.shards.listing import Listing, Shard, in_order
+from zhtok.text.arrays import Array, batches, bounds_of
+from zhtok.text.rows import padded_rows
 
 _TOKENS_AT_A_TIME = 1 << 20
 
@@ -35,13 +34,10 @@ def _windows(ids: Array, bounds: Array, width: int, controls: dict[str, int]) ->
     counts = -(-lengths // room)
     kept = np.full(counts.sum(), room)
     kept[bounds_of(counts)[1:][counts > 0] - 1] = (lengths[counts > 0] - 1) % room + 1
-    rows = np.arange(len(kept))
-    grid = np.full((len(rows), width), controls.get("pad", controls["sep"]), ids.dtype)
-    grid.ravel()[positions_in(rows * width + 1, kept)] = ids
-    grid[:, 0], grid[rows, kept + 1] = controls["cls"], controls["sep"]
-    mask = (np.arange(width) < (kept + 2)[:, None]).astype(np.uint8)
-    features = {"input_ids": grid.ravel(), "attention_mask": mask.ravel()}
-    return Rows(features, np.arange(len(rows) + 1) * width)
+    padding, frame = controls.get("pad", controls["sep"]), (controls["cls"], controls["sep"])
+    padded = padded_rows(ids, kept, width, padding, frame)
+    features = {name: grid.ravel() for name, grid in padded._asdict().items()}
+    return Rows(features, np.arange(len(kept) + 1) * width)
 
 
 def rows_of(prefix: Path, export: Export, controls: dict[str, int]) -> Iterator[Rows]:
@@ -77,7 +73,7 @@ def _write_parquet(path: Path, parts: Iterable[Rows]) -> None:
 
 
 def write_tfrecord(path: Path, parts: Iterable[Rows]) -> None:
-    from zhtok.kernels.tfrecord import examples
+    from zhtok.shards.tfrecord import examples
 
     with path.open("wb") as file:
         for rows in parts:
@@ -104,20 +100,13 @@ def _write_merged(job: Job, prefix: Path, parts: Iterable[Rows], vocabulary_size
     megatron.write_index(index, np.concatenate(lengths), megatron.id_type(vocabulary_size))
 
 
-def export_arm(job: Job, export: Export, arm: BuiltArm, lanes: list[list[Shard]]) -> None:
+def export_shards(job: Job, export: Export, arm: Header, listing: Path, folder: Path) -> None:
+    listed: Listing = read_json(listing)
     controls = arm["controls"]
-    needed = {"cls", "sep"} if export.window else {"sep"} if export.end_with_sep else set()
-    if lacking := sorted(needed - set(controls)):
-        raise InputError(
-            f"Export {export.name}: arm {arm['name']} has no [{lacking[0].upper()}] token. "
-            "List the other arms under the export's `arms:`."
-        )
-    folder = layout.EXPORTS / arm["name"] / export.name
+    export.check_controls(listing.parent.name, export.needed_controls - set(controls))
 
     def parts(shard: Shard) -> Iterator[Rows]:
-        return rows_of(
-            layout.SHARDS / arm["name"] / shard["split"] / shard["name"], export, controls
-        )
+        return rows_of(listing.parent / shard["split"] / shard["name"], export, controls)
 
     def export_shard(shard: Shard) -> None:
         path = folder / shard["split"] / f"{shard['name']}.{export.format}"
@@ -129,10 +118,8 @@ def export_arm(job: Job, export: Export, arm: BuiltArm, lanes: list[list[Shard]]
         job.once((export.name, controls, shard["sha256"], shard["index_sha256"]), [path], write)
 
     for split in SPLITS:
-        shards = in_order(lanes, split)
+        shards = in_order(listed["shards"], split)
         if export.format != "megatron":
             list(job.map(export_shard, shards))
         elif shards:
             _write_merged(job, folder / split, chain.from_iterable(map(parts, shards)), arm["size"])
-    about = {"format": FORMAT_VERSION, "vocabulary": arm["digest"]}
-    write_json(job.result(folder / "export.json"), about)

@@ -1,7 +1,12 @@
 """`shards.json`: an arm's shards in order, and the vocabulary that they were made with."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TypedDict
+
+from zhtok.config import SPLITS
+from zhtok.files import write_json
+from zhtok.jobs import ledger
 
 LISTING = "shards.json"
 FORMAT_VERSION = 1
@@ -24,6 +29,16 @@ class Listing(TypedDict):
     shards: list[Shard]
 
 
-def in_order(lanes: Iterable[list[Shard]], split: str) -> list[Shard]:
-    shards = (shard for lane in lanes for shard in lane if shard["split"] == split)
-    return sorted(shards, key=lambda shard: shard["name"])
+def in_order(shards: Iterable[Shard], split: str) -> list[Shard]:
+    chosen = (shard for shard in shards if shard["split"] == split)
+    return sorted(chosen, key=lambda shard: shard["name"])
+
+
+def write_listing(path: Path, vocabulary_digest: str, shards: list[Shard]) -> None:
+    """Shards that are not on the list, such as those of a file that is gone, are deleted."""
+    arm, ordered = path.parent.name, [each for split in SPLITS for each in in_order(shards, split)]
+    prefixes = (f"{path.parent}/{shard['split']}/{shard['name']}" for shard in ordered)
+    kept = [str(path), *(prefix + suffix for prefix in prefixes for suffix in (".bin", ".idx"))]
+    encoding = [page for page in ledger.pages() if page.rsplit(".", 2)[0] == f"encode.{arm}"]
+    ledger.settle(f"shards.{arm}", kept, absorbed=encoding)
+    write_json(path, Listing(format=FORMAT_VERSION, vocabulary=vocabulary_digest, shards=ordered))

@@ -2,17 +2,14 @@
 
 from collections import Counter
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
-from zhtok import layout
-from zhtok.arms.vocabulary import BuiltArm
-from zhtok.cleanup import remove_unclaimed
 from zhtok.config import SPLITS
-from zhtok.corpus.listing import Piece, in_corpus_order, rejected_in
-from zhtok.files import write_json
-from zhtok.job import Job
-from zhtok.shards.listing import FORMAT_VERSION, LISTING, Listing, Shard, in_order
-from zhtok.tables import write_csv
+from zhtok.corpus.pieces import Piece
+from zhtok.files import read_json, write_json
+from zhtok.shards.listing import FORMAT_VERSION
+from zhtok.tables import write_csv, write_rejected
 from zhtok.version import __version__
 
 # The packages that ids depend on.
@@ -20,7 +17,7 @@ _PACKAGES = ("jieba", "numba", "numpy", "sentencepiece", "tokenizers", "unicoded
 _OUTCOMES = ("kept", "blank", "duplicate", "rejected")
 
 
-def _write_account(job: Job, pieces: list[Piece], sources: list[str]) -> None:
+def write_account(path: Path, pieces: list[Piece], sources: list[str]) -> None:
     """What became of every record."""
     totals: dict[str, Counter[str]] = {source: Counter() for source in sources}
     for piece in pieces:
@@ -32,44 +29,31 @@ def _write_account(job: Job, pieces: list[Piece], sources: list[str]) -> None:
     columns = ["records", *_OUTCOMES]
     columns += [f"{split}_{unit}" for split in SPLITS for unit in ("documents", "characters")]
     rows = ([source, *(total[name] for name in columns)] for source, total in totals.items())
-    write_csv(job.result(layout.METRICS / "corpus.csv"), ["source", *columns], rows)
-    if any(total["rejected"] for total in totals.values()):
-        rejected = ([piece["source"], *entry] for piece in pieces for entry in rejected_in(piece))
-        header = ["source", "file", "line", "reason"]
-        write_csv(job.result(layout.METRICS / "rejected.csv"), header, rejected)
+    write_csv(path, ["source", *columns], rows)
+
+
+def list_rejected(path: Path, pieces: list[Piece]) -> None:
+    from zhtok.corpus.piece_arrays import load_rejected  # most runs need no NumPy here
+
+    write_rejected(path, ([each["source"], *row] for each in pieces for row in load_rejected(each)))
 
 
 def write_manifest(
-    job: Job,
+    path: Path,
     config: dict[str, Any],
     inputs: dict[str, Any],
-    batches: list[list[Piece]],
-    arms: dict[str, BuiltArm],
-    shards: dict[str, list[list[Shard]]],
-    exports: list[None],
-    demo: dict[str, str] | None = None,
+    vocabularies: list[Path],
+    listings: list[Path],
 ) -> None:
-    if demo:  # its files did not exist when the run was planned
-        for source in (
-            *inputs["corpus"].values(),
-            *inputs["gold"].values(),
-            *inputs["labelled"].values(),
-        ):
-            source["files"] = {name: known or demo[name] for name, known in source["files"].items()}
-    _write_account(job, in_corpus_order(batches), list(inputs["corpus"]))
-    listings = {}
-    for name, arm in arms.items():
-        ordered = [shard for split in SPLITS for shard in in_order(shards[name], split)]
-        listing = Listing(format=FORMAT_VERSION, vocabulary=arm["digest"], shards=ordered)
-        write_json(job.result(layout.SHARDS / name / LISTING), listing)
-        listings[name] = {"vocabulary": arm["digest"], "vocab_size": arm["size"], "shards": ordered}
-    job.result(layout.MANIFEST)
-    remove_unclaimed(job)
-    manifest = {
-        "format": FORMAT_VERSION,
-        "packages": {"zhtok": __version__} | {name: version(name) for name in _PACKAGES},
-        "config": config,
-        "inputs": inputs,
-        "arms": listings,
-    }
-    write_json(layout.MANIFEST, manifest)
+    shards = {listing.parent.name: read_json(listing)["shards"] for listing in listings}
+    arms = {}
+    for header in vocabularies:
+        name, arm = header.parent.name, read_json(header)
+        arms[name] = {
+            "vocabulary": arm["digest"],
+            "vocab_size": arm["size"],
+            "shards": shards[name],
+        }
+    packages = {"zhtok": __version__} | {name: version(name) for name in _PACKAGES}
+    manifest = {"format": FORMAT_VERSION, "packages": packages, "config": config}
+    write_json(path, manifest | {"inputs": inputs, "arms": arms})

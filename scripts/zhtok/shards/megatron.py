@@ -7,7 +7,7 @@ import numpy as np
 
 from zhtok.errors import InputError
 from zhtok.files import replacing
-from zhtok.texts import Array, bounds_of
+from zhtok.text.arrays import Array, bounds_of
 
 _HEADER = struct.Struct("<9sQBQQ")  # magic, version, type code, sequences, documents + 1
 _MAGIC, _VERSION = b"MMIDIDX\0\0", 1

@@ -1,1 +1,1 @@
-"""What the Snakefile calls: validation and the plan. It needs only what Snakemake needs."""
+"""What the Snakefile calls. It needs only what Snakemake needs."""

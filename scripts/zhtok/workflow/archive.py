@@ -1,32 +1,24 @@
 """Keeping every vocabulary that a run may replace, since a model may have been trained on it."""
 
-import shutil
-from pathlib import Path
-
 from zhtok import layout
-from zhtok.arms.vocabulary import FILE_NAMES, read_vocabulary
-from zhtok.files import read_json, replacing
+from zhtok.arms.vocabulary import HUGGINGFACE_FILES, OWN_FILES, read_vocabulary
+from zhtok.files import read_json, write_bytes
 
 
-def _copy(folder: Path, target: Path) -> None:
-    with replacing(target) as partial:
-        partial.mkdir()
-        for name in FILE_NAMES:
-            if (folder / name).exists():
-                shutil.copyfile(folder / name, partial / name)
-
-
-def archive_vocabularies() -> dict[str, Path]:
-    """Returns each arm's folder in the archive."""
+def archive_vocabularies() -> dict[str, str]:
+    """Returns each arm's digest, which names its folder in the archive."""
     archived = {}
-    for header in layout.VOCAB.glob("*/arm.json"):
-        folder = header.parent
+    for header in sorted(layout.VOCAB.glob("*/arm.json")):
         try:
             target = layout.ARCHIVE / read_json(header)["digest"]
-            if not target.exists():
-                read_vocabulary(folder)
-                _copy(folder, target)
+            files = map(header.with_name, OWN_FILES + HUGGINGFACE_FILES)
+            if new := [
+                path for path in files if path.exists() and not (target / path.name).exists()
+            ]:
+                read_vocabulary(header.parent)
         except (ValueError, KeyError):
             continue  # a killed job's half-written folder, which no shard was made with
-        archived[folder.name] = target
+        for path in new:
+            write_bytes(target / path.name, path.read_bytes())
+        archived[header.parent.name] = target.name
     return archived

@@ -1,18 +1,14 @@
-"""Digests of input files and of code, by which jobs are told apart."""
+"""Digests of input files, kept between runs."""
 
 import json
 import os
-import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
-from zhtok.files import digest_of, file_digest, write_bytes
+from zhtok.files import file_digest, write_bytes
 
-_PACKAGE = Path(__file__).parents[1]
-_IMPORT = re.compile(r"^\s*from (zhtok[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 _SETTLED_NS = 2 * 10**9  # a file written this lately could change again under the same time
 
 
@@ -53,31 +49,3 @@ class DigestCache:
     def save(self) -> None:
         if self._is_changed:
             write_bytes(self._path, json.dumps(self._known).encode())
-
-
-@cache
-def _module_file(module: str) -> Path:
-    path = _PACKAGE.joinpath(*module.split(".")[1:])
-    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
-
-
-@cache
-def _source(path: Path) -> tuple[str, list[Path]]:
-    """A file's digest, and the package's files that it imports."""
-    text = path.read_text("utf-8")
-    imported = []
-    for module, names in _IMPORT.findall(text):
-        for name in re.findall(r"\w+", names.partition("#")[0]):
-            submodule = _module_file(f"{module}.{name}")
-            is_module = name.islower() and submodule.exists()
-            imported.append(submodule if is_module else _module_file(module))
-    return digest_of(text), list(dict.fromkeys(imported))
-
-
-@cache
-def code_digest(script: Path, modules: tuple[str, ...] = ()) -> str:
-    """Covers an entry point, modules that it loads by name, and all that they import from here."""
-    files = [script, *map(_module_file, modules)]
-    for path in files:
-        files += [imported for imported in _source(path)[1] if imported not in files]
-    return digest_of(sorted(_source(path)[0] for path in files))

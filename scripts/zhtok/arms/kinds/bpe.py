@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from zhtok.arms import tokenizer_json
 from zhtok.arms.options import JiebaOptions, Size
-from zhtok.arms.vocabulary import CONTROL_TOKENS, UNKNOWN, Vocabulary
+from zhtok.arms.vocabulary import BYTE_TOKENS, CONTROL_TOKENS, UNKNOWN, Vocabulary
 from zhtok.config import Count, Within
-from zhtok.user_dict import UserWords
+from zhtok.words.user_dict import UserWords
 
 if TYPE_CHECKING:
     from zhtok.arms.encoder import Encoder, StringEncoder
@@ -31,46 +31,52 @@ class Options(JiebaOptions):
         if self.user_dict and not self.within_words:
             raise ValueError("user_dict has an effect only with `within_words: true`")
 
+    @property
+    def has_tokenizer_json(self) -> bool:
+        return not self.within_words
+
     def user_words(self) -> UserWords | None:
         return super().user_words() if self.within_words else None
 
 
-def _first_tokens(options: Options, corpus: "TrainingCorpus") -> list[str]:
-    """Reserved ids, then the alphabet by code point."""
-    from zhtok.arms.encoder import BYTE_TOKENS
-    from zhtok.characters import WHITESPACE
+def _first_tokens(options: Options, corpus: "TrainingCorpus") -> tuple[list[str], int]:
+    """Reserved ids, then the alphabet by code point; and how many characters found no room."""
+    from zhtok.text.characters import WHITESPACE
 
-    reserved = CONTROL_TOKENS + BYTE_TOKENS * options.byte_fallback
-    alphabet = set(corpus.alphabet(options.min_count))
     if options.keep_rare_characters:
-        alphabet |= set(corpus.alphabet(1)) - set(WHITESPACE * options.drop_whitespace)
-    return reserved + sorted(alphabet)
+        rare = set(corpus.alphabet(1)) - set(WHITESPACE * options.drop_whitespace)
+        alphabet, cut_off = list(rare.union(corpus.alphabet(options.min_count))), 0
+    else:
+        reserved = len(CONTROL_TOKENS + BYTE_TOKENS * options.byte_fallback)
+        alphabet, cut_off = corpus.capped_alphabet(options.min_count, options.size, reserved)
+    has_bytes = options.byte_fallback or cut_off > 0
+    return CONTROL_TOKENS + BYTE_TOKENS * has_bytes + sorted(alphabet), cut_off
 
 
-def learn_merges(options: Options, corpus: "TrainingCorpus") -> list[tuple[int, int]]:
+def learn_merges(options: Options, corpus: "TrainingCorpus") -> list[tuple[str, str]]:
     """A smaller size's merges are the first of a larger one's, so sizes share this step."""
-    from zhtok import characters
     from zhtok.arms.encoder import NO_WORD_ENDS, symbol_table
-    from zhtok.corpus.pieces import load_word_ends
-    from zhtok.kernels import bpe_text, bpe_train
+    from zhtok.bpe import learn, training_text
+    from zhtok.corpus.piece_arrays import load_word_ends
+    from zhtok.text import characters
 
     def can_merge(char: str) -> bool:
         is_split = options.split_punctuation and characters.is_punctuation(char)
         return not (is_split or char in characters.WHITESPACE or characters.is_digit(char))
 
-    tokens = _first_tokens(options, corpus)
+    tokens, _ = _first_tokens(options, corpus)
     mergeable = [token if len(token) == 1 and can_merge(token) else "" for token in tokens]
-    symbol_of = symbol_table(mergeable, unknown=bpe_text.BARRIER)
+    symbol_of = symbol_table(mergeable, unknown=training_text.BARRIER)
     sampled = min(corpus.characters, options.sample_chars)
-    text = bpe_text.empty_text(sampled, max(options.size, len(tokens)))
+    text = training_text.empty_text(sampled, max(options.size, len(tokens)))
     for draw in corpus.sample(options.sample_chars):
         texts, ends = draw.texts, NO_WORD_ENDS
         if options.within_words:
-            ends = draw.of_characters(load_word_ends(corpus.segments, draw.piece, "train"))
-        bpe_text.append(text, texts.chars, texts.bounds, symbol_of, ends)
+            ends = draw.of_characters(load_word_ends(corpus.words, draw.piece, "train"))
+        training_text.append(text, texts.chars, texts.bounds, symbol_of, ends)
     banned = [[int(symbol_of[ord(char)]) for char in name] for name in CONTROL_TOKENS]
     with corpus.job.progress(options.size - len(tokens), " merges") as bar:
-        return bpe_train.learn_merges(
+        merges = learn.learn_merges(
             text,
             len(tokens),
             options.size,
@@ -79,28 +85,33 @@ def learn_merges(options: Options, corpus: "TrainingCorpus") -> list[tuple[int, 
             [ids for ids in banned if all(ids)],
             bar.update,
         )
+    for left, right in merges:
+        tokens.append(tokens[left] + tokens[right])
+    return [(tokens[left], tokens[right]) for left, right in merges]
 
 
 def train(options: Options, corpus: "TrainingCorpus") -> Vocabulary:
-    tokens = _first_tokens(options, corpus)
-    if not options.keep_rare_characters:
-        reserved = sum(len(token) > 1 for token in tokens)
-        corpus.require_room(options.size, reserved, options.min_count)
-    merges = corpus.merges[: max(options.size - len(tokens), 0)]
-    for left, right in merges:
-        tokens.append(tokens[left] + tokens[right])
+    tokens, cut_off = _first_tokens(options, corpus)
+    pairs = corpus.merges[: max(options.size - len(tokens), 0)]
+    # A character that this size has no room for changes no merge before its own first one.
+    if not set("".join(left + right for left, right in pairs)) <= set(tokens):
+        pairs = learn_merges(options, corpus)
+    has_bytes = BYTE_TOKENS[0] in tokens
+    tokens += [left + right for left, right in pairs]
+    ids = {token: id for id, token in enumerate(tokens)}
+    merges = [[ids[left], ids[right]] for left, right in pairs]
     model: dict[str, Any] = {"merges": merges, "drop_whitespace": options.drop_whitespace}
-    if options.byte_fallback:
+    if has_bytes:
         model["first_byte_id"] = len(CONTROL_TOKENS)
     about: dict[str, Any] = {"sampled_characters": min(corpus.characters, options.sample_chars)}
+    if cut_off:
+        about["characters_in_bytes"] = cut_off
     if len(tokens) < options.size:
         about["why_smaller"] = f"no further pair is seen {options.min_pair_count} times or more"
     return Vocabulary("bpe", tokens, model, about=about)
 
 
-def huggingface(vocabulary: Vocabulary) -> tokenizer_json.Json | None:
-    if vocabulary.user_words is not None:
-        return None
+def huggingface(vocabulary: Vocabulary) -> tokenizer_json.Json:
     # Digits and whitespace need no splitting off, since no merge has one.
     has_bytes = "first_byte_id" in vocabulary.model
     return tokenizer_json.document(
@@ -115,10 +126,10 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
     import numpy as np
 
     from zhtok.arms.encoder import Encoder, symbol_table, unknown_as_bytes
-    from zhtok.characters import WHITESPACE
-    from zhtok.kernels import bpe_encode
-    from zhtok.kernels.merge_table import merge_table
-    from zhtok.texts import Array, Texts, Tokens, code_points
+    from zhtok.bpe import apply
+    from zhtok.bpe.merge_table import merge_table
+    from zhtok.text.arrays import Array, Texts, Tokens, code_points
+    from zhtok.text.characters import WHITESPACE
 
     model, user_words = vocabulary.model, vocabulary.user_words
     tables = (
@@ -128,21 +139,21 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
     first_byte_id, whitespace = model.get("first_byte_id"), code_points(WHITESPACE)
 
     def cut(texts: Texts, word_ends: Array) -> Tokens:
-        tokens = Tokens.tiling(*bpe_encode.encode(texts.chars, texts.bounds, word_ends, *tables))
+        tokens = Tokens.tiling(*apply.encode(texts.chars, texts.bounds, word_ends, *tables))
         if model["drop_whitespace"]:
             tokens = tokens.repeat(~np.isin(texts.chars[tokens.starts], whitespace, kind="table"))
         return unknown_as_bytes(tokens, texts, first_byte_id) if first_byte_id else tokens
 
     if user_words is not None:
-        from zhtok.segmenter import shared_segmenter
+        from zhtok.words.segmenter import shared_segmenter
 
         return Encoder(vocabulary, cut, lambda texts: shared_segmenter(user_words).word_ends(texts))
 
     def shortcut() -> "StringEncoder":
-        from zhtok.kernels import strings
+        from zhtok.arms import single_string
 
         quick, general = (
-            strings.bound(strings.bpe_ids, *tables),
+            single_string.bound(single_string.bpe_ids, *tables),
             Encoder(vocabulary, cut).for_strings(),
         )
         if first_byte_id:

@@ -21,9 +21,13 @@ class Options(ArmOptions):
     min_count: Count = 3
     fold: bool = False
 
+    @property
+    def lacking_controls(self) -> set[str]:
+        return {"cls", "sep", "mask"} if self.fold else set()
+
 
 def train(options: Options, corpus: "TrainingCorpus") -> Vocabulary:
-    from zhtok.characters import all_in_category
+    from zhtok.text.characters import all_in_category
 
     alphabet = corpus.alphabet(options.min_count)
     if not options.fold:
@@ -54,7 +58,7 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
     import numpy as np
 
     from zhtok.arms.encoder import Encoder, symbol_table
-    from zhtok.texts import Array, Texts, Tokens, code_points
+    from zhtok.text.arrays import Array, Texts, Tokens, code_points
 
     symbol_of = symbol_table(vocabulary.tokens)
     for id, members in _classes(vocabulary):

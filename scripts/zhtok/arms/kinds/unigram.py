@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 from zhtok.arms import tokenizer_json
 from zhtok.arms.options import ArmOptions, Size
-from zhtok.arms.vocabulary import CONTROL_TOKENS, UNKNOWN, Vocabulary
+from zhtok.arms.vocabulary import BYTE_TOKENS, CONTROL_TOKENS, UNKNOWN, Vocabulary
 from zhtok.config import Count
 
 if TYPE_CHECKING:
     from zhtok.arms.encoder import Encoder
     from zhtok.arms.training import TrainingCorpus
 
-# "[" stands alone so that no text spells a control token. sentencepiece reserves the others.
+# "[" stands alone so that no text spells a control token, as "<" does where there are byte tokens.
+# sentencepiece reserves the others.
 _ALONE = "[▁▅\0"
 _LONGEST_RUN = 1000
 _SCORE_STEPS = 1024  # such scores parse and add exactly, so every runtime sees the same ties
@@ -54,53 +55,63 @@ def _train_pieces(runs: list[str], size: int) -> dict[str, float]:
 def train(options: Options, corpus: "TrainingCorpus") -> Vocabulary:
     import re
 
-    from zhtok.characters import WHITESPACE, is_digit
+    from zhtok.text.characters import WHITESPACE, is_digit
 
-    corpus.require_room(options.size, len(CONTROL_TOKENS), options.min_count)
-    alphabet = corpus.alphabet(options.min_count)
-    mergeable = "".join(c for c in alphabet if not (c in _ALONE + WHITESPACE or is_digit(c)))
+    alphabet, cut_off = corpus.capped_alphabet(options.min_count, options.size, len(CONTROL_TOKENS))
+    reserved = CONTROL_TOKENS + BYTE_TOKENS * (cut_off > 0)
+    alone = _ALONE + WHITESPACE + "<" * (cut_off > 0)
+    mergeable = "".join(char for char in alphabet if not (char in alone or is_digit(char)))
     runs = []
     if mergeable:
         run = re.compile(f"[{re.escape(mergeable)}]{{1,{_LONGEST_RUN}}}")
         for draw in corpus.sample(options.sample_chars):
             runs += run.findall("\n".join(draw.texts.strings()))
-    room = options.size - len(CONTROL_TOKENS) - len(alphabet) + len(set().union(*runs))
+    room = options.size - len(reserved) - len(alphabet) + len(set().union(*runs))
     scores = _train_pieces(runs, room) if runs else {}
     lowest = min(scores.values(), default=0.0)
     scores |= {char: lowest for char in alphabet if char not in scores}
-    tokens = CONTROL_TOKENS + list(scores)
+    tokens = reserved + list(scores)
     about: dict[str, Any] = {"sampled_characters": min(corpus.characters, options.sample_chars)}
     if len(tokens) < options.size:
         about["why_smaller"] = "sentencepiece finds no further pieces in the training text"
     exact = [round(score * _SCORE_STEPS) / _SCORE_STEPS for score in scores.values()]
-    model = {"scores": [0.0] * len(CONTROL_TOKENS) + exact}
+    model: dict[str, Any] = {"scores": [0.0] * len(reserved) + exact}
+    if cut_off:
+        model["first_byte_id"], about["characters_in_bytes"] = len(CONTROL_TOKENS), cut_off
     return Vocabulary("unigram", tokens, model, about=about)
 
 
 def huggingface(vocabulary: Vocabulary) -> tokenizer_json.Json:
     scored = list(zip(vocabulary.tokens, vocabulary.model["scores"], strict=True))
-    model = {"type": "Unigram", "unk_id": UNKNOWN, "vocab": scored, "byte_fallback": False}
-    split = {"type": "Split", "pattern": {"String": "["}, "behavior": "Isolated", "invert": False}
-    return tokenizer_json.document(model, vocabulary.normalize, pre_tokenizer=split)
+    has_bytes = "first_byte_id" in vocabulary.model
+    model = {"type": "Unigram", "unk_id": UNKNOWN, "vocab": scored, "byte_fallback": has_bytes}
+    return tokenizer_json.document(
+        model,
+        vocabulary.normalize,
+        pre_tokenizer=tokenizer_json.split({"Regex": r"[\[<]"} if has_bytes else {"String": "["}),
+        decoders=[{"type": "ByteFallback"}] * has_bytes,
+    )
 
 
 def encoder(vocabulary: Vocabulary) -> "Encoder":
     import numpy as np
 
-    from zhtok.arms.encoder import Encoder
-    from zhtok.kernels import trie, unigram
-    from zhtok.kernels.hashing import table_size
-    from zhtok.texts import Array, Texts, Tokens
+    from zhtok.arms import viterbi
+    from zhtok.arms.encoder import Encoder, unknown_as_bytes
+    from zhtok.compiled import trie
+    from zhtok.compiled.hashing import table_size
+    from zhtok.text.arrays import Array, Texts, Tokens
 
     pieces, scores = Texts.of(vocabulary.tokens), np.array(vocabulary.model["scores"])
     nodes, sieve = trie.empty_trie(table_size(len(pieces.chars)))
     id_of = np.zeros(len(nodes), np.uint32)
-    unigram.add_pieces(
-        nodes, sieve, id_of, pieces.chars, pieces.bounds, scores, len(CONTROL_TOKENS)
-    )
+    first_byte_id = vocabulary.model.get("first_byte_id")
+    reserved = len(CONTROL_TOKENS + BYTE_TOKENS * bool(first_byte_id))
+    viterbi.add_pieces(nodes, sieve, id_of, pieces.chars, pieces.bounds, scores, reserved)
     tables = nodes, sieve, id_of, UNKNOWN, scores.min() - _UNKNOWN_PENALTY, ord("[")
 
     def cut(texts: Texts, _word_ends: Array) -> Tokens:
-        return Tokens.tiling(*unigram.encode(texts.chars, texts.bounds, *tables))
+        tokens = Tokens.tiling(*viterbi.encode(texts.chars, texts.bounds, *tables))
+        return unknown_as_bytes(tokens, texts, first_byte_id) if first_byte_id else tokens
 
     return Encoder(vocabulary, cut)

@@ -10,7 +10,7 @@ from zhtok.config import Count
 if TYPE_CHECKING:
     from zhtok.arms.encoder import Encoder, StringEncoder
     from zhtok.arms.training import TrainingCorpus
-    from zhtok.texts import Array
+    from zhtok.text.arrays import Array
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +29,7 @@ def _marks(chars: str) -> "Array | None":
 
 def train(options: Options, corpus: "TrainingCorpus") -> Vocabulary:
     from zhtok.arms.word_counts import most_frequent_words
-    from zhtok.characters import all_in_category
+    from zhtok.text.characters import all_in_category
 
     alphabet = corpus.alphabet(options.min_count)
     alone = all_in_category("N") if options.single_digits else ""
@@ -45,12 +45,12 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
     import numpy as np
 
     from zhtok.arms.encoder import Encoder, symbol_table
-    from zhtok.kernels import words
-    from zhtok.segmenter import shared_segmenter
-    from zhtok.texts import Texts, Tokens, isolate
+    from zhtok.text.arrays import Texts, Tokens, isolate
+    from zhtok.words import counting
+    from zhtok.words.segmenter import shared_segmenter
 
     known = Texts.of(vocabulary.tokens)
-    _, _, table = words.count_words(known, np.ones(len(known), np.int64))
+    _, _, table = counting.count_words(known, np.ones(len(known), np.int64))
     spelling = (
         symbol_table(vocabulary.tokens) if vocabulary.model["fallback"] else np.empty(0, np.uint32)
     )
@@ -60,14 +60,16 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
     def cut(texts: Texts, word_ends: "Array") -> Tokens:
         if is_alone is not None:
             word_ends = isolate(word_ends, texts.chars, is_alone)
-        return Tokens.tiling(*words.look_up(texts.chars, texts.bounds, word_ends, *tables))
+        return Tokens.tiling(*counting.look_up(texts.chars, texts.bounds, word_ends, *tables))
 
     def segment(texts: Texts) -> "Array":
         return shared_segmenter(user_words).word_ends(texts)
 
     def shortcut() -> "StringEncoder":
-        from zhtok.kernels import strings
+        from zhtok.arms import single_string
 
-        return strings.bound(strings.word_ids, *shared_segmenter(user_words).tables, *tables)
+        return single_string.bound(
+            single_string.word_ids, *shared_segmenter(user_words).tables, *tables
+        )
 
     return Encoder(vocabulary, cut, segment, shortcut if is_alone is None else None)

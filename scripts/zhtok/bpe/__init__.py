@@ -1,0 +1,1 @@
+"""The kernels of byte-pair encoding: learning merges, and applying them."""

@@ -1,0 +1,236 @@
+"""BPE training, with the merges of `tokenizers`: most frequent pair first, ties to smaller ids.
+
+The text is one array with a cell a character. A token's id stands in its first and last cell,
+so both neighbours of a pair are one read away. Each pair has a list of its positions, in
+ascending order, and gets all of them in the merge that creates it. Counts only fall after
+that, so a pair that starts below the last merge's count is never needed. Pairs under a floor
+are therefore left out, and the text is indexed again with a lower floor if it proves too high.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from zhtok.bpe.pair_index import (
+    LOOK_AHEAD,
+    PAIR,
+    Index,
+    Tally,
+    count_neighbours,
+    new_index,
+    positions_by_token,
+    register,
+    scatter,
+    split_by_right_token,
+    take_tally,
+)
+from zhtok.bpe.training_text import BARRIER, Text, finished
+from zhtok.compiled.cpu import prefetch
+from zhtok.compiled.hashing import GOLDEN, ID_BITS, ID_MASK, find_slot, pair_key
+from zhtok.compiled.heap import pop, push
+from zhtok.compiled.jit import helper, kernel
+from zhtok.text.arrays import Array
+
+MERGES_PER_CALL = 1000
+PAUSED, EXHAUSTED, FULL = range(3)
+
+
+class Entries(NamedTuple):
+    """A row a token id."""
+
+    length: Array
+    parts: Array  # the pair key that made the token
+    fingerprint: Array  # a polynomial hash of the token's characters,
+    shift: Array  # and the factor that makes room for them after another token's
+
+
+@helper
+def _replace(
+    cells: Array,
+    length: Array,
+    positions: Array,
+    pair: Any,
+    token: int,
+    sources: Array,
+    before: Array,
+    after: Array,
+) -> int:
+    """Write `token` over each occurrence of the pair, and note its place and neighbours."""
+    left, right = pair.key >> ID_BITS, pair.key & ID_MASK
+    left_length, width = length[left], length[token]
+    merged = 0
+    for entry in range(pair.start, pair.end):
+        prefetch(cells, positions[min(entry + LOOK_AHEAD, pair.end - 1)])
+        position = positions[entry]
+        if cells[position] != left or cells[position + left_length] != right:
+            continue  # an earlier merge took one of the two
+        cells[position] = cells[position + left_length] = cells[position + width - 1] = token
+        sources[merged] = position
+        before[merged], after[merged] = cells[position - 1], cells[position + width]
+        if before[merged] == token:  # the pair between two occurrences counts once
+            after[merged - 1] = BARRIER
+        merged += 1
+    return merged
+
+
+@helper
+def _update_pairs(
+    index: Index,
+    key: int,
+    token: int,
+    is_before: bool,
+    sources: Array,
+    neighbours: Array,
+    merged: int,
+    tally: Tally,
+) -> None:
+    """Move the counts of the pairs on one side of a merge to pairs with the new token."""
+    left, right = key >> ID_BITS, key & ID_MASK
+    used = index.used[0]
+    for rank in range(count_neighbours(sources, neighbours, merged, tally)):
+        neighbour = tally.seen[rank]
+        count, places = take_tally(tally, neighbour)
+        if neighbour == BARRIER:
+            continue
+        if is_before:
+            old = pair_key(right if neighbour == token else neighbour, left)
+            new = pair_key(neighbour, token)
+        else:
+            old, new = pair_key(right, neighbour), pair_key(token, neighbour)
+        slot = find_slot(index.keys, old)
+        if index.keys[slot] == old:
+            index.pairs[index.rows[slot]].count -= count
+        if count >= index.floor:
+            pair = index.pairs[used.pairs]
+            pair.key, pair.count = new, count
+            pair.start, pair.end = used.positions, used.positions + places
+            tally.cursor[neighbour] = pair.start
+            register(index, used.pairs)
+    scatter(index.positions, sources, neighbours, merged, tally.cursor)
+
+
+@kernel
+def _merge_until(
+    cells: Array,
+    entries: Entries,
+    index: Index,
+    unregistered: int,
+    token: int,
+    stop: int,
+    max_length: int,
+    banned: Array,
+    tally: Tally,
+    sources: Array,
+    before: Array,
+    after: Array,
+) -> tuple[int, int]:
+    """Make the ids from `token` up to `stop`. Returns the next id, and why merging ended."""
+    length, parts, fingerprint, shift = entries
+    used = index.used[0]
+    for row in range(unregistered):
+        register(index, row)
+    while token < stop:
+        if used.heap == 0:
+            return token, EXHAUSTED
+        count, key = -index.heap[0, 0], index.heap[0, 1]
+        used.heap = pop(index.heap, used.heap)
+        pair = index.pairs[index.rows[find_slot(index.keys, key)]]
+        if pair.count != count:
+            if pair.count >= index.floor:
+                used.heap = push(index.heap, used.heap, -pair.count, key)
+            continue
+
+        left, right = key >> ID_BITS, key & ID_MASK
+        parts[token], length[token] = key, length[left] + length[right]
+        fingerprint[token] = fingerprint[left] * shift[right] + fingerprint[right]
+        shift[token] = shift[left] * shift[right]
+        allowed = length[token] <= max_length
+        for forbidden in banned:
+            allowed &= fingerprint[token] != forbidden
+        if not allowed:
+            continue
+        most_merged = min(pair.end - pair.start, count, len(cells) // 2)
+        if used.positions + 2 * most_merged > len(index.positions):
+            return token, FULL
+        if used.pairs + 2 * len(length) > len(index.pairs):
+            return token, FULL
+
+        merged = _replace(cells, length, index.positions, pair, token, sources, before, after)
+        for side in range(2):
+            if side == 1:  # a pair's position is that of its left token
+                for occurrence in range(merged):
+                    sources[occurrence] -= length[before[occurrence]]
+            neighbours = before if side == 1 else after
+            _update_pairs(index, key, token, side == 1, sources, neighbours, merged, tally)
+        token += 1
+    return token, PAUSED
+
+
+def _fingerprint(symbols: list[int]) -> int:
+    return sum(symbol * GOLDEN**power for power, symbol in enumerate(symbols[::-1])) % 2**64
+
+
+def learn_merges(
+    text: Text,
+    first_id: int,
+    size: int,
+    min_count: int = 2,
+    max_length: int | None = None,
+    banned: list[list[int]] | None = None,
+    advance: Callable[[int], object] = lambda merges: None,
+) -> list[tuple[int, int]]:
+    """The pairs of ids that make the ids from `first_id` up to `size`, as far as the text allows.
+
+    `text` holds ids below `first_id`, and is overwritten. No token is spelled as one in `banned`.
+    """
+    if size <= first_id:
+        return []
+    entries = Entries(
+        length=np.ones(size, np.int32),
+        parts=np.zeros(size, np.int64),
+        fingerprint=np.arange(size, dtype=np.uint64),
+        shift=np.full(size, GOLDEN, np.uint64),
+    )
+    fingerprints = np.array([_fingerprint(symbols) for symbols in banned or []], np.uint64)
+    cells, weights = finished(text)
+    characters = len(cells) - len(weights) + int(weights.sum())
+    times, cursor, seen = np.zeros((3, size + 1), np.int64)
+    tally = Tally(times, cursor, seen, weights)
+    positions = np.empty(2 * len(cells) + 2, np.int32)
+    # On Chinese text the last merge's count is about three times this.
+    floor = max(min_count, characters // (40 * (size - first_id)))
+    token = first_id
+    while token < size:
+        ends = positions_by_token(cells, entries.length, positions)
+        sources = np.empty(np.diff(ends).max(), np.int32)
+        before, after = np.empty((2, len(sources)), cells.dtype)
+        pairs = np.empty(min(characters // floor, len(cells), token * token), PAIR)
+        found = split_by_right_token(
+            cells, entries.length, positions, ends, floor, tally, sources, before, pairs
+        )
+        index = new_index(floor, pairs[:found], positions, room=4 * (found + size))
+        status = PAUSED
+        while status == PAUSED and token < size:
+            previous, stop = token, min(token + MERGES_PER_CALL, size)
+            token, status = _merge_until(
+                cells,
+                entries,
+                index,
+                found,
+                token,
+                stop,
+                max_length or len(cells),
+                fingerprints,
+                tally,
+                sources,
+                before,
+                after,
+            )
+            found = 0
+            advance(token - previous)
+        if status == EXHAUSTED:
+            if floor == min_count:
+                break
+            floor = max(min_count, floor // 8)
+    return [(key >> ID_BITS, key & ID_MASK) for key in entries.parts[first_id:token].tolist()]

@@ -1,0 +1,139 @@
+"""The subcommands that use vocabularies."""
+
+import io
+import json
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from zhtok import layout, load
+from zhtok.arms.options import BUILT_IN
+from zhtok.arms.vocabulary import read_vocabulary
+from zhtok.errors import InputError
+from zhtok.text.arrays import Array
+
+_BYTES_AT_A_TIME = 1 << 22
+
+
+def _folder(name: str) -> Path:
+    for path in (Path(name), layout.VOCAB / name):
+        if path.is_dir():
+            return path
+    arms = ", ".join(sorted(path.parent.name for path in layout.VOCAB.glob("*/arm.json")))
+    known = f"The arms in {layout.VOCAB} are {arms}" if arms else "Run the workflow first"
+    raise InputError(f"{name} is neither a folder nor an arm. {known}.")
+
+
+def _input_lines() -> Iterator[tuple[int, list[str]]]:
+    """Lines as they arrive, a block at a time, with the first one's number."""
+    stream = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "surrogateescape")
+    number, size = 1, _BYTES_AT_A_TIME if not sys.stdin.isatty() else 1
+    while text := stream.read(size):
+        text += "" if text.endswith("\n") else stream.readline()
+        try:
+            text.encode("utf-16")
+        except UnicodeEncodeError as error:
+            line = number + text.count("\n", 0, error.start)
+            raise InputError(
+                f"standard input, line {line}: not valid UTF-8. Convert it with iconv."
+            ) from None
+        lines = text.removesuffix("\n").split("\n")
+        yield number, lines
+        number += len(lines)
+
+
+def _write(content: bytes) -> None:
+    sys.stdout.buffer.write(content)
+    sys.stdout.buffer.flush()
+
+
+def _id_lines(ids: Array, bounds: Array, numerals: Array) -> bytes:
+    """`numerals` holds each id and a space, then each id and a line end, then a line end alone."""
+    size = len(numerals) // 2
+    is_empty = bounds[1:] == bounds[:-1]
+    ids[bounds[1:][~is_empty] - 1] += size
+    ids = np.insert(ids, bounds[1:][is_empty], 2 * size)
+    return numerals.take(ids).tobytes().replace(b"\0", b"")
+
+
+def encode(vocab: str, add_special: bool) -> None:
+    tokenizer = load(_folder(vocab))
+    numerals = [f"{id}{end}" for end in " \n" for id in range(tokenizer.size)]
+    table = np.array([*numerals, "\n"], "S")
+    for _, lines in _input_lines():
+        _write(_id_lines(*tokenizer.encode_flat(lines, add_special), table))
+
+
+def decode(vocab: str, keep_special: bool) -> None:
+    tokenizer = load(_folder(vocab))
+    for first, lines in _input_lines():
+        texts = []
+        for number, line in enumerate(lines, first):
+            try:
+                texts.append(tokenizer.decode(list(map(int, line.split())), keep_special) + "\n")
+            except ValueError as error:
+                cause = error if isinstance(error, InputError) else "not ids with spaces between."
+                raise InputError(f"standard input, line {number}: {cause}") from None
+        _write("".join(texts).encode())
+
+
+def _shown(token: str) -> str:
+    """Whitespace and control characters made visible."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in token).replace(
+        " ", "␣"
+    )
+
+
+def cut(text: str, vocab: str) -> None:
+    root = _folder(vocab)
+    found = {
+        path.parent.name: path.parent
+        for path in [*root.glob("arm.json"), *sorted(root.glob("*/arm.json"))]
+    }
+    if not found:
+        raise InputError(f"{root} holds no vocabulary. Run the workflow first, or give --vocab.")
+    width = max(map(len, found))
+    for name in dict.fromkeys(name for name in [*BUILT_IN, *found] if name in found):
+        pieces = load(found[name]).pieces(text)
+        _write(f"{name:<{width}} {len(pieces):>4}  {' '.join(map(_shown, pieces))}\n".encode())
+
+
+def diff(old: str, new: str, limit: int) -> None:
+    first, second = (read_vocabulary(_folder(name)) for name in (old, new))
+    before, after = (
+        {token: id for id, token in enumerate(each.tokens)} for each in (first, second)
+    )
+    changes = {
+        "added": [(token, f"{id}") for token, id in after.items() if token not in before],
+        "removed": [(token, f"{id}") for token, id in before.items() if token not in after],
+        "renumbered": [
+            (token, f"{id} -> {after[token]}")
+            for token, id in before.items()
+            if after.get(token, id) != id
+        ],
+    }
+    lines = []
+    for sort, entries in changes.items():
+        lines.append(f"{len(entries)} {sort}")
+        lines += [
+            f"  {json.dumps(token, ensure_ascii=False)} {ids}"
+            for token, ids in entries[: limit or None]
+        ]
+        if 0 < limit < len(entries):
+            lines.append(f"  and {len(entries) - limit} more")
+    if first.digest != second.digest and not any(changes.values()):
+        lines.append("The entries are the same, but the rules that cut text into them differ.")
+    _write("".join(line + "\n" for line in lines).encode())
+
+
+def run(command: str, options: dict[str, Any]) -> None:
+    commands: dict[str, Callable[..., None]] = {
+        "cut": cut,
+        "encode": encode,
+        "decode": decode,
+        "diff": diff,
+    }
+    commands[command](**options)

@@ -1,0 +1,100 @@
+"""The `zhtok` command. Each subcommand imports what it needs, so that the others start quickly."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from zhtok.errors import InputError
+from zhtok.version import __version__
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the workflow inside the package. In a checkout it is around the package.
+WORKFLOW = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.parents[1]
+OWN_CONFIG = Path("zhtok.yaml")
+_PRESETS = ("config", "classic", "clicklog", "aliccp", "lm-gpu")
+
+
+def _shipped(argument: str) -> str:
+    """The shipped configs and profile go by their paths in a checkout, from any folder."""
+    option, equals, path = (
+        argument.rpartition("=") if argument.startswith("--") else ("", "", argument)
+    )
+    is_shipped = path.startswith(("config/", "workflow/profiles/")) and (WORKFLOW / path).exists()
+    return (
+        f"{option}{equals}{WORKFLOW / path}" if is_shipped and not Path(path).exists() else argument
+    )
+
+
+def _run(arguments: list[str]) -> None:
+    snakefile = ["--snakefile", str(WORKFLOW / "Snakefile")]
+    os.execv(
+        sys.executable, [sys.executable, "-m", "snakemake", *snakefile, *map(_shipped, arguments)]
+    )
+
+
+def _init(preset: str) -> None:
+    if OWN_CONFIG.exists():
+        raise InputError(f"{OWN_CONFIG} exists already.")
+    OWN_CONFIG.write_bytes((WORKFLOW / "config" / f"{preset}.yaml").read_bytes())
+    print(f"Wrote {OWN_CONFIG}. Edit it, then: zhtok run --cores 2")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="zhtok", description="Tokenizers for Chinese language models."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    add = parser.add_subparsers(dest="command", required=True, metavar="COMMAND").add_parser
+    add("run", help="run the workflow here; all arguments go to Snakemake")
+    init = add("init", help=f"write a commented {OWN_CONFIG}, which `run` then reads")
+    init.add_argument("preset", nargs="?", choices=_PRESETS, default="config")
+
+    clean = add("clean", help="delete the results that the last run's config left out")
+    clean.add_argument("-n", "--dry-run", action="store_true", help="only name them")
+
+    cut = add("cut", help="show how every arm cuts a text")
+    cut.add_argument("text")
+    cut.add_argument(
+        "--vocab", default="results/vocab", help="an arm's folder, or a folder of them"
+    )
+
+    vocabulary = "an arm's folder, or its name under results/vocab"
+    encode = add("encode", help="each line of standard input to a line of ids")
+    encode.add_argument("vocab", help=vocabulary)
+    encode.add_argument(
+        "--add-special", action="store_true", help="put [CLS] and [SEP] around each"
+    )
+    decode = add("decode", help="each line of ids on standard input to text")
+    decode.add_argument("vocab", help=vocabulary)
+    decode.add_argument("--keep-special", action="store_true", help="show [PAD], [CLS] and [SEP]")
+
+    diff = add("diff", help="list the entries added, removed and renumbered")
+    diff.add_argument("old", help=vocabulary)
+    diff.add_argument("new", help=vocabulary)
+    diff.add_argument(
+        "--limit", type=int, default=20, help="entries to list of each sort; 0 for all"
+    )
+    return parser
+
+
+def main() -> None:
+    if sys.argv[1:2] == ["run"]:
+        _run(sys.argv[2:])
+    options = vars(_parser().parse_args())
+    command = options.pop("command")
+    try:
+        if command == "init":
+            _init(**options)
+        elif command == "clean":
+            from zhtok.cli.clean import clean
+
+            clean(**options)
+        else:
+            from zhtok.cli import commands
+
+            commands.run(command, options)
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (InputError, OSError) as error:
+        sys.exit(f"zhtok: {error}")

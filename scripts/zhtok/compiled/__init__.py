@@ -1,0 +1,1 @@
+"""What kernels share: how they are compiled and cached, and basic data structures."""

@@ -1,0 +1,50 @@
+"""Named arrays in one file that maps into memory. Being one file, it is whole or it is absent."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from zhtok.files import replacing
+from zhtok.text.arrays import Array, Texts
+
+_ALIGNMENT = 64
+
+
+def save_arrays(path: Path, about: object = None, **named: Array | Texts) -> None:
+    """A line of JSON says where each array lies after it."""
+    arrays: dict[str, Array] = {}
+    for name, value in named.items():
+        if isinstance(value, Texts):
+            arrays |= {f"{name}.chars": value.chars, f"{name}.bounds": value.bounds}
+        else:
+            arrays[name] = value
+    places, end = {}, 0
+    for name, array in arrays.items():
+        places[name] = array.dtype.str, array.shape, end, array.nbytes
+        end += array.nbytes + -array.nbytes % _ALIGNMENT
+    with replacing(path) as partial, partial.open("wb") as file:
+        file.write(json.dumps({"about": about, "arrays": places}).encode() + b"\n")
+        for array in arrays.values():
+            file.write(bytes(-file.tell() % _ALIGNMENT))
+            file.write(np.ascontiguousarray(array).reshape(-1).data)
+        file.write(bytes(_ALIGNMENT))
+
+
+class ArrayFile:
+    def __init__(self, path: Path | str) -> None:
+        with open(path, "rb") as file:
+            header = json.loads(file.readline())
+            start = file.tell() + -file.tell() % _ALIGNMENT
+        # Copy-on-write, because Numba would compile each kernel again for read-only arrays.
+        self._bytes = np.asarray(np.memmap(path, np.uint8, "c"))[start:]
+        self._places: dict[str, Any] = header["arrays"]
+        self.about: Any = header["about"]
+
+    def __getitem__(self, name: str) -> Array:
+        dtype, shape, start, size = self._places[name]
+        return self._bytes[start : start + size].view(dtype).reshape(shape)
+
+    def texts(self, name: str) -> Texts:
+        return Texts(self[f"{name}.chars"], self[f"{name}.bounds"])

@@ -1,0 +1,58 @@
+"""Calling an entry point's `main` with its rule's files and params."""
+
+import fcntl
+import logging
+import os
+import sys
+from argparse import ArgumentParser
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, get_type_hints
+
+from zhtok import layout
+from zhtok.config import from_json
+from zhtok.errors import InputError
+from zhtok.files import read_json, write_json
+from zhtok.jobs.job import Job, log
+
+_COUNTS: dict[Any, str | None] = {Path: None, Path | None: "?", list[Path]: "*"}
+
+
+def _arguments(main: Callable[..., None]) -> tuple[Job, dict[str, Any]]:
+    """An argument that is a path is an option on the command line. Any other is a param."""
+    hints, parser = get_type_hints(main), ArgumentParser(description=main.__doc__)
+    for name, hint in ({"params": Path, "log": Path} | hints).items():
+        if hint in _COUNTS:
+            parser.add_argument(f"--{name}", type=Path, nargs=_COUNTS[hint], required=True)
+    parser.add_argument("--threads", type=int, default=1)
+    given = vars(parser.parse_args())
+    logging.basicConfig(filename=given["log"], encoding="utf-8", format="%(asctime)s %(message)s")
+    log.setLevel(logging.INFO)
+    saved = read_json(given["params"])
+    given |= {name: from_json(hints.get(name), value) for name, value in saved["params"].items()}
+    job = Job(saved["rule"], saved["name"], saved["code"], given["threads"])
+    return job, {name: value for name, value in given.items() if name in hints}
+
+
+def run(main: Callable[..., None]) -> None:
+    job, arguments = _arguments(main)
+    failure = layout.FAILURES / job.label
+    try:
+        # If Snakemake is killed and this job lives on, the next run waits for it.
+        fcntl.flock(os.open(layout.JOBS_LOCK, os.O_RDWR | os.O_CREAT, 0o666), fcntl.LOCK_SH)
+        failure.unlink(missing_ok=True)
+        log.info("started on %d threads", job.threads)
+        main(job, **arguments)
+    except (InputError, OSError) as error:
+        log.error("%s", error)
+        with suppress(OSError):  # the workflow prints it, also if the job ran on another machine
+            write_json(failure, str(error))
+            sys.exit(1)
+        sys.exit(f"zhtok: {error}")
+    except Exception:
+        log.exception("failed")
+        raise
+    log.info("finished")
+    sys.stdout.flush()
+    os._exit(0)  # unloading Numba's compiler would take a tenth of a short job's time

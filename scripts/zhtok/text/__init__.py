@@ -1,0 +1,1 @@
+"""Text as arrays, and the classes of characters."""

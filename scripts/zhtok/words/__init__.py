@@ -1,0 +1,1 @@
+"""jieba's words: cutting text into them, and counting them."""

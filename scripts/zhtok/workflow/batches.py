@@ -1,0 +1,87 @@
+"""Finding and hashing the sources' files, and sharing them out among jobs."""
+
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from zhtok import layout
+from zhtok.config import Config, Format, LabelledSource, Source, to_json
+from zhtok.corpus.discover import InputFile, find_files, group_files, packed
+from zhtok.corpus.listing import listing_files
+from zhtok.files import digest_of, json_bytes
+from zhtok.workflow.digests import DigestCache
+
+_DEMO_FILE_BYTES = 4_000_000
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Files of one source that one job reads."""
+
+    name: str
+    text_size: int  # in bytes, roughly
+    digest: str  # of its listing
+    eval_only: bool
+
+
+@dataclass(frozen=True)
+class Part:
+    """What one job segments or encodes: some small batches, or a share of a large one."""
+
+    batches: list[Batch]
+    share: tuple[int, int]  # (2, 3) is the last of every three pieces
+    text_size: int
+
+
+def with_demo(config: Config) -> Config:
+    def path(name: str) -> str:
+        return str(layout.DEMO / name)
+
+    return replace(
+        config,
+        corpus=tuple(Source(name=name, path=path(f"{name}.txt")) for name in ("news", "reviews")),
+        gold=config.gold or (Source(name="news", path=path("gold.txt")),),
+        labelled=config.labelled or (LabelledSource(name="reviews", path=path("labelled.jsonl")),),
+    )
+
+
+def list_sources(
+    folder: Path,
+    sources: tuple[Source, ...],
+    formats: dict[str, Format],
+    job_bytes: int,
+    digests: DigestCache,
+) -> dict[Path, bytes]:
+    """The contents of `folder`: a listing for each batch, `batches.json` and `files.json`."""
+    contents: dict[Path, bytes] = {}
+    batches, inventory = [], dict[str, Any]()
+    for number, source in enumerate(sources):
+        if (path := Path(source.path)).parent == layout.DEMO:  # a job makes it
+            files, unread = [InputFile(path, path.name, formats[path.suffix], _DEMO_FILE_BYTES)], []
+        else:
+            files, unread = find_files(source, formats)
+            found = zip(files, digests.of_all([file.path for file in files]), strict=True)
+            files = [replace(file, sha256=digest) for file, digest in found]
+        inventory[source.name] = {"files": {f.name: f.sha256 for f in files}, "not_read": unread}
+        for index, groups in enumerate(packed(group_files(number, source, files), job_bytes)):
+            listing, size = folder / f"{number}-{index}.json", sum(g.text_size for g in groups)
+            contents |= listing_files(listing, groups)
+            batches.append(
+                Batch(listing.stem, size, digest_of(contents[listing]), source.eval_only)
+            )
+    batches.sort(key=lambda batch: batch.eval_only)
+    contents[folder / "batches.json"] = json_bytes(to_json(batches))
+    return contents | {folder / "files.json": json_bytes(inventory)}
+
+
+def parts_of(batches: list[Batch], job_bytes: int) -> dict[str, Part]:
+    """Evaluation-only text has parts of its own, so that adding some retrains nothing."""
+    parts = {}
+    for _, alike in groupby(batches, lambda batch: batch.eval_only):
+        for members in packed(alike, job_bytes):
+            size = sum(batch.text_size for batch in members)
+            for index in range(count := max(1, -(-size // job_bytes))):
+                name = f"{members[0].name}_{members[-1].name}.{index}"
+                parts[name] = Part(members, (index, count), size // count)
+    return parts

@@ -1,0 +1,161 @@
+"""The working directory as one call of Snakemake sees it, and what precedes and follows the jobs.
+
+Hooks would not do for that: `module` and `--no-hooks` skip them.
+"""
+
+import atexit
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import chdir, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from zhtok import layout
+from zhtok.config import Source
+from zhtok.config.validate import validate_arms, validate_config
+from zhtok.corpus.discover import FORMATS_BY_ROLE, root_of
+from zhtok.errors import InputError
+from zhtok.files import read_json, remove, write_bytes, write_json
+from zhtok.workflow import history, terminal, tidy
+from zhtok.workflow.archive import archive_vocabularies
+from zhtok.workflow.batches import Batch, list_sources, with_demo
+from zhtok.workflow.digests import DigestCache
+from zhtok.workflow.lock import take_folder
+from zhtok.workflow.terminal import say
+
+LIBRARY = layout.WORK / "lib"  # lets a conda environment import this package and no other
+_LISTINGS = layout.WORK / "listings"
+_SENT_CONFIG = layout.WORK / "config.json"  # for Snakemake on a cluster's nodes
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    """Ends the call with just the message, where Snakemake would add a traceback."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        sys.exit(f"zhtok: {error}")
+
+
+class Project:
+    @refusing()
+    def __init__(self, workflow: Any, raw_config: dict[str, Any]) -> None:
+        self._workflow, self._raw_config = workflow, raw_config
+        self.root = Path(str(workflow.current_basedir))
+        self.is_submitter = workflow.is_main_process  # and not a job on a cluster's node
+        if not self.is_submitter:
+            run, raw_config = read_json(_SENT_CONFIG)
+            if os.environ.get("ZHTOK_RUN", run) != run:
+                raise InputError("this job belongs to a run that has ended.")
+        config = validate_config(raw_config)
+        self.is_demo = config.corpus is None
+        self.config = with_demo(config) if self.is_demo else config
+        self.arms = {arm.name: arm for arm in validate_arms(config)}
+        self.digests = DigestCache(Path(".snakemake/zhtok/digests.json").absolute())
+        self.outputs: dict[str, list[str]] = {}  # of each job in the graph
+        # The rule files set these, to say which results the config wants. See `tidy`.
+        self.claims: Callable[[], list[str]] = list
+        self.bases: Callable[[], set[str]] = set
+        self._batches: dict[str, list[Batch]] = {}
+        self._last_run: history.LastRun | None = None
+        is_module = Path(workflow.basedir).resolve() != self.root.resolve()
+        self._terminal = terminal.Terminal(workflow, is_module)
+
+    @cached_property
+    def _runs_jobs(self) -> bool:
+        workflow = self._workflow  # it has no executor for --summary, --report and the like
+        return bool(workflow.executor_plugin) and not (workflow.dryrun or workflow.touch)
+
+    def is_forced(self, rule: str) -> bool:
+        asked = self._workflow.dag_settings
+        return self._runs_jobs and (asked.forceall or rule in asked.forcerun)
+
+    @cached_property
+    def _has_folder(self) -> bool:
+        has_folder = self.is_submitter and take_folder(Path.cwd(), wait_for_jobs=self._runs_jobs)
+        if self.is_submitter and self._runs_jobs:
+            if not has_folder:
+                raise InputError(f"another run is at work in {Path.cwd()}.")
+            if self._workflow.local_exec:  # the limit's last timer would delay the exit by a second
+                self._workflow.scheduling_settings.max_jobs_per_timespan = None
+            os.environ["ZHTOK_RUN"] = run = os.urandom(8).hex()
+            write_json(_SENT_CONFIG, [run, self._raw_config])
+            remove(layout.FAILURES)
+            remove(LIBRARY)
+            LIBRARY.mkdir()
+            (LIBRARY / "zhtok").symlink_to(Path(__file__).parents[1])
+            atexit.register(self._finish, Path.cwd())
+        return has_folder
+
+    def write(self, path: Path, content: bytes) -> str:
+        """A dry run beside a real one changes no file under that one's jobs."""
+        if self._has_folder or not path.exists():
+            write_bytes(path, content)
+        return str(path)
+
+    def sources(self, role: str) -> tuple[Source, ...]:
+        records = self.config.records
+        return (records.input if records else ()) if role == "logs" else getattr(self.config, role)
+
+    def batches(self, role: str = "corpus") -> list[Batch]:
+        """Files are found and hashed on first use, so a target pays only for those it needs."""
+        if role not in self._batches:
+            with refusing():
+                if self.is_submitter:
+                    self._list(role)
+                listed = read_json(_LISTINGS / role / "batches.json")
+            self._batches[role] = [Batch(**batch) for batch in listed]
+        return self._batches[role]
+
+    def _list(self, role: str) -> None:
+        self.start(has_text=False)
+        folder, sources, size = _LISTINGS / role, self.sources(role), self.config.job_bytes
+        contents = list_sources(folder, sources, FORMATS_BY_ROLE[role], size, self.digests)
+        for path, content in contents.items():
+            self.write(path, content)
+        self.digests.save()
+        found = read_json(folder / "files.json")
+        for source in sources:
+            unread = found.get(source.name, {}).get("not_read", [])
+            terminal.name_unread([str(root_of(source.path) / name) for name in unread])
+
+    def start(self, has_text: bool) -> None:
+        """While the graph is built, and so before Snakemake deletes any job's outputs."""
+        if not (self._has_folder and has_text) or self._last_run:
+            return
+        self.batches()
+        found, self._last_run = (
+            read_json(_LISTINGS / "corpus/files.json"),
+            (last := history.recall()),
+        )
+        corpus = {
+            source.name: {"path": source.path, "files": found[source.name]["files"]}
+            for source in self.sources("corpus")
+        }
+        frozen = {name: arm.header and arm.header["digest"] for name, arm in self.arms.items()}
+        if not self.config.replace:
+            history.check_nothing_is_lost(last, corpus, frozen)
+        if not self._workflow.dryrun:
+            last["announced"] = archive_vocabularies() | last["announced"]
+        if self._runs_jobs:
+            say(history.changes(last, corpus))
+            kept = {arm: digest for arm, digest in (last["frozen"] | frozen).items() if digest}
+            last.update({"corpus": corpus, "frozen": kept, "claimed": self.claims()})
+            write_json(layout.LAST_RUN, last)
+
+    def _finish(self, folder: Path) -> None:
+        with chdir(folder):
+            self.digests.save()
+            archived = archive_vocabularies()  # so that deleting results/ loses none either
+            if not self._terminal.has_succeeded:
+                terminal.show_failures()
+                return
+            if self._terminal.done:
+                tidy.tidy(self.outputs, self.bases() if self._last_run else set())
+            terminal.show_results({label.partition(".")[0] for label in self.outputs})
+            if last := self._last_run:
+                terminal.name_replaced(last["announced"], archived)
+                write_json(layout.LAST_RUN, last | {"announced": archived})
+                terminal.name_left_out(tidy.described(tidy.left_out(last["claimed"])))

@@ -1,0 +1,91 @@
+# What the rules share: imports, commands, and the input functions in inputs/.
+#
+# A batch is some files of one source, which one job reads into pieces. A part is the pieces that
+# one job segments or encodes. A `.list` names files whose number is not known beforehand.
+# Every rule's input `params` holds its params and a digest of its code, and is written again only
+# when those change. A param named `basis` or `text` is a digest that stands for what it reads.
+
+import os
+import re
+import shlex
+import sys
+from dataclasses import asdict, replace
+from functools import cache
+from importlib.util import find_spec
+from inspect import signature
+from pathlib import Path
+
+from zhtok.arms.kinds import kind_module
+from zhtok.arms.vocabulary import HUGGINGFACE_FILES, OWN_FILES
+from zhtok.config import MIB, LabelledSource, to_json
+from zhtok.corpus.listing import read_listing
+from zhtok.errors import InputError
+from zhtok.files import digest_of, file_digest, json_bytes
+from zhtok.jobs import ledger
+from zhtok.jobs.code import module_file
+from zhtok.workflow.batches import parts_of
+from zhtok.workflow.params import params_input
+from zhtok.workflow.project import LIBRARY, refusing
+from zhtok.workflow.tidy import LM_TABLES
+
+uses_conda = "CONDA" in (method.name for method in workflow.deployment_settings.deployment_method)
+# A conda with no channel set would refuse the pin files, and Snakemake would only warn.
+os.environ.setdefault("CONDA_CHANNELS", "conda-forge")
+
+
+def inspected(function):
+    """Snakemake asks for a function's signature several times a job. This keeps the answer."""
+    function.__signature__ = signature(function)
+    return function
+
+
+def params_file(rule_name):
+    return inspected(params_input(project, rules, rule_name))
+
+
+def command(script, arguments):
+    """A shell command starts in a third of the time that a `script:` job takes."""
+    python = f"PYTHONPATH={LIBRARY} python" if uses_conda else shlex.quote(sys.executable)
+    start = f"{python} {shlex.quote(str(project.root / script))}"
+    start = start.replace("{", "{{").replace("}", "}}")
+    common = "--params {input.params} --log {log} --threads {threads}"
+    # Huge pages spare a job most of its page faults. Other C libraries ignore the setting.
+    return f"GLIBC_TUNABLES=glibc.malloc.hugetlb=1 {start} {arguments} {common}"
+
+
+def any_of(names):
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+wildcard_constraints:
+    arm=any_of(arms),
+    batch=r"\d+-\d+",
+    part=r"\d+-\d+_\d+-\d+\.\d+",
+
+
+include: "inputs/corpus.smk"
+include: "inputs/arms.smk"
+include: "inputs/shards.smk"
+include: "inputs/comparison.smk"
+include: "inputs/lm.smk"
+include: "inputs/resources.smk"
+
+
+@refusing()
+def record_results(wildcards):
+    if not project.sources("logs"):
+        raise InputError(
+            "The target `records` needs a field schema and logs, as in "
+            "`--configfile config/clicklog.yaml --config 'records={input: logs/}'`."
+        )
+    return rules.summarize_records.output
+
+
+def claims():
+    """The results that this config wants. A run names any others, and deletes none of them."""
+    folders = [f"results/{kind}/{arm}" for kind in ("vocab", "shards") for arm in arms]
+    models = [*LM_RUNS, LM_TABLES] if is_lm_asked() or is_lm_current() else []
+    return [*folders, *map(os.path.dirname, EXPORTED), *models]
+
+
+project.claims = claims

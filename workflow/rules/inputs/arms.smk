@@ -1,0 +1,95 @@
+# What each arm is made from.
+
+
+@cache
+def dictionary_name(arm):
+    words = arms[arm].user_words
+    return None if words is None else digest_of(words)[:8] if words else "jieba"
+
+
+@cache
+def dictionary_file(name):
+    """The user's additions to jieba's dictionary, parsed, so that saving them again is no change."""
+    words = next(arms[arm].user_words for arm in arms if dictionary_name(arm) == name)
+    return project.write(Path(f"zhtok-work/dictionaries/{name}/words.json"), json_bytes(words))
+
+
+def words_of(arm, part_names):
+    name = dictionary_name(arm)
+    return [f"zhtok-work/words/{name}/{part}.list" for part in part_names if name]
+
+
+def is_trained(arm):
+    return not arms[arm].frozen and arms[arm].options.needs_corpus
+
+
+def training_pieces(arm):
+    return pieces_of(training_batches()) if is_trained(arm) else []
+
+
+def training_words(arm):
+    names = (name for name, part in parts().items() if not part.batches[0].eval_only)
+    return words_of(arm, names) if is_trained(arm) else []
+
+
+def training_dictionary(wildcards):
+    name = is_trained(wildcards.arm) and dictionary_name(wildcards.arm)
+    return dictionary_file(name) if name else []
+
+
+def training_size(arm):
+    return sum(batch.text_size for batch in training_batches()) if is_trained(arm) else 0
+
+
+@cache
+def families():
+    """The BPE arms that differ only in size, named by their options and their training text."""
+    found = {}
+    for name, arm in arms.items():
+        if is_trained(name) and hasattr(kind_module(arm.kind), "learn_merges"):
+            found.setdefault(digest_of(arm.family, text_digest(True))[:12], []).append(name)
+    return found
+
+
+def family_arm(wildcards):
+    return families()[wildcards.family][0]
+
+
+def merges_for(wildcards):
+    """Merges that reach the arm's size will do, so adding a larger arm retrains no smaller one."""
+    for family, members in families().items():
+        if wildcards.arm in members:
+            paths = Path("zhtok-work/merges").glob(f"{family}-*.json")
+            sizes = [int(path.stem.rpartition("-")[2]) for path in paths]
+            enough = [size for size in sizes if size >= arms[wildcards.arm].size]
+            size = min(enough, default=max(arms[name].size for name in members))
+            return f"zhtok-work/merges/{family}-{size}.json"
+    return []
+
+
+def frozen_folder(wildcards):
+    return arms[wildcards.arm].frozen and str(arms[wildcards.arm].frozen)
+
+
+@cache
+@refusing()
+def arm_files(arm):
+    """The files that an arm is made from, besides the corpus, with their digests."""
+    paths = arms[arm].options.local_files()
+    if frozen := arms[arm].frozen:
+        paths = [
+            frozen / name for name in OWN_FILES + HUGGINGFACE_FILES if (frozen / name).exists()
+        ]
+    return dict(zip(map(str, paths), project.digests.of_all(paths)))
+
+
+@cache
+def arm_digest(arm):
+    files = [] if arms[arm].user_words and not arms[arm].frozen else arm_files(arm).values()
+    text = is_trained(arm) and text_digest(True)
+    return digest_of(arms[arm].family, arms[arm].size, list(files), text, settings.normalize)
+
+
+def vocabulary_files(arm):
+    names = OWN_FILES + HUGGINGFACE_FILES * arms[arm].options.has_tokenizer_json
+    return [f"results/vocab/{arm}/{name}" for name in names]

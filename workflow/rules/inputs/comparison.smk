@@ -1,0 +1,55 @@
+# The tables and plots that the config leads to, and what their scores describe.
+
+HAS_REFERENCES = bool(settings.gold or settings.labelled)
+TRAIN_CHARS = {"ngram": settings.evaluation.train_chars, "lm": settings.lm.train_chars}
+ENTRIES = [f"results/metrics/vocabulary/{arm}.csv" for arm in arms]
+
+
+def metric_tables():
+    """A table for each function marked `@metric`, found without importing NumPy."""
+    sources = (path.read_text("utf-8") for path in module_file("zhtok.metrics").parent.glob("*.py"))
+    names = {name for source in sources for name in re.findall(r"@metric\ndef (\w+)", source)}
+    names -= {"segmentation"} if not settings.gold else set()
+    names -= {"probe"} if not settings.labelled else set()
+    return [f"results/metrics/{name}.csv" for name in [*sorted(names), "differences", "overlap"]]
+
+
+def plot_files(ending):
+    sized = [arm.family for arm in arms.values() if arm.size]
+    names = ["summary", "tradeoff", "orders"]
+    names += ["sizes"] * (len(set(sized)) < len(sized)) + ["sources"] * (len(settings.corpus) > 1)
+    return [f"results/plots/{name}.{ending}" for name in names]
+
+
+@cache
+def references_digest():
+    return digest_of(project.batches("gold"), project.batches("labelled"), settings.normalize)
+
+
+@cache
+def scores_basis(*names):
+    scored = text_digest(), references_digest(), settings.evaluation
+    return digest_of(scored, [(name, arm_digest(name)) for name in names])
+
+
+@refusing()
+def labelled_listings(wildcards):
+    """A wrong column stops the run before any job, where Snakemake's Python can read the files."""
+    paths = listings("labelled")
+    if paths and project.is_submitter and not uses_conda:
+        from zhtok.corpus.formats.blocks import check_first_records
+
+        for group in (
+            group for path in paths for group in read_listing(Path(path), LabelledSource)
+        ):
+            check_first_records(group)
+    return paths
+
+
+def compared_results(wildcards):
+    tables = [*ENTRIES, *rules.compare.output.tables, rules.compare.output.summary]
+    rejected = rules.read_references.output.rejected if HAS_REFERENCES else []
+    return [*shard_results(wildcards), *tables, *rejected, *rules.report.output]
+
+
+project.bases = lambda: {references_digest(), scores_basis(*arms), *map(scores_basis, arms)}
