@@ -23,15 +23,15 @@ EVERY_ARM = [
     *SMALL_ARMS,
     "charfold",
     "bpe32k",
-    {"name": "bpe-twin", "kind": "bpe", "size": 2000},
+    {"name": "bpe-twin", "kind": "bpe", "size": 3000},
     {
         "name": "bytes",
         "kind": "bpe",
-        "size": 2500,
+        "size": 3000,
         "byte_fallback": True,
         "split_punctuation": True,
     },
-    {"name": "inwords", "kind": "bpe", "size": 2500, "within_words": True, "max_token_length": 3},
+    {"name": "inwords", "kind": "bpe", "size": 3000, "within_words": True, "max_token_length": 3},
     {
         "name": "classic",
         "kind": "bpe",
@@ -41,7 +41,7 @@ EVERY_ARM = [
     },
     {"name": "word10", "kind": "word", "size": 10},
     {"name": "digits", "kind": "word", "size": 3000, "single_digits": True},
-    {"name": "unigram", "kind": "unigram", "size": 2500},
+    {"name": "unigram", "kind": "unigram", "size": 3000},
     {"name": "pretrained", "kind": "pretrained", "source": "outside.json"},
 ]
 ARM_NAMES = [arm if isinstance(arm, str) else arm["name"] for arm in EVERY_ARM]

@@ -18,11 +18,11 @@ from zhtok.errors import InputError
 ROOT = Path(__file__).parents[1]
 SMALL_ARMS = [
     "char",
-    {"name": "bpe", "kind": "bpe", "size": 2000},
+    {"name": "bpe", "kind": "bpe", "size": 3000},
     {"name": "word", "kind": "word", "size": 1500, "fallback": True},
 ]
 TWO_BATCHES = {
-    "arms": ["char", {"name": "bpe", "kind": "bpe", "size": 2000, "within_words": True}],
+    "arms": ["char", {"name": "bpe", "kind": "bpe", "size": 3000, "within_words": True}],
     "heldout": 0.1,
     "piece_bytes": 30_000,
     "job_bytes": 100_000,

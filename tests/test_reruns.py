@@ -93,7 +93,7 @@ def test_appended_text_is_the_only_text_parsed_and_segmented(done):
 def test_an_added_arm_runs_alone_with_the_comparison(done):
     done.config["arms"] = [
         *TWO_BATCHES["arms"],
-        TWO_BATCHES["arms"][1] | {"name": "small", "size": 1800},
+        TWO_BATCHES["arms"][1] | {"name": "small", "size": 2800},
     ]
     own = {
         "vocab/small",
@@ -161,7 +161,7 @@ def test_a_deleted_shard_alone_is_made_again(done):
     before, stamps = done.results(), done.stamps("results/shards/*/*/*")
     shard = min(done.folder.glob("results/shards/bpe/train/*.bin"))
     shard.unlink()
-    assert done.jobs_run() == {f"encode/bpe.{A}", "list_shards/bpe", "manifest", "report"}
+    assert done.jobs_run() == {f"encode/bpe.{A}", "list_shards/bpe", "manifest"} | COMPARISON
     assert {
         path for path, stamp in done.stamps("results/shards/*/*/*").items() if stamp != stamps[path]
     } <= {shard}
@@ -173,7 +173,7 @@ def test_a_stale_job_runs_behind_a_current_one(done):
     min(done.folder.glob("results/shards/bpe/train/*.bin")).unlink()
     done.config["arms"] = [
         *TWO_BATCHES["arms"],
-        TWO_BATCHES["arms"][1] | {"name": "large", "size": 2200},
+        TWO_BATCHES["arms"][1] | {"name": "large", "size": 3200},
     ]
     jobs = done.jobs_run("shards", "--dry-run")
     assert "learn_merges" in rules(jobs)
@@ -254,11 +254,9 @@ def test_the_run_after_a_full_disk_ends_as_a_clean_one(done):
 
 def test_a_forced_rule_does_its_work_again(done):
     before = done.results()
-    assert rules(done.jobs_run("--forcerun", "encode")) == {
-        "encode",
-        "list_shards",
-        "manifest",
-        "report",
-    }
+    assert (
+        rules(done.jobs_run("--forcerun", "encode"))
+        == {"encode", "list_shards", "manifest"} | COMPARISON
+    )
     assert logged(done, f"encode/char.{A}.log", "wrote")
     assert done.results() == before

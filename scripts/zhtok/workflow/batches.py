@@ -57,8 +57,9 @@ def list_sources(
     contents: dict[Path, bytes] = {}
     batches, inventory = [], dict[str, Any]()
     for number, source in enumerate(sources):
+        unread: list[str] = []
         if (path := Path(source.path)).parent == layout.DEMO:  # a job makes it
-            files, unread = [InputFile(path, path.name, formats[path.suffix], _DEMO_FILE_BYTES)], []
+            files = [InputFile(path, path.name, formats[path.suffix], _DEMO_FILE_BYTES)]
         else:
             files, unread = find_files(source, formats)
             found = zip(files, digests.of_all([file.path for file in files]), strict=True)

@@ -4,6 +4,7 @@ Snakemake goes by time stamps, and by records in `.snakemake/`, which people del
 written again only when its content changes, so a change is always a newer input.
 """
 
+import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -29,19 +30,23 @@ def _code(root: Path, rule_name: str, environment: str, kind: str | None) -> str
     return digest_of(code, list(map(file_digest, pins)))
 
 
-def _found_incomplete(project: Project, outputs: list[str], path: Path) -> int:
-    """When the job's files in zhtok-work/, or those on its lists, were last found wanting.
+def _is_complete(project: Project, outputs: list[str]) -> bool:
+    """Whether the job's files in zhtok-work/, and those on its lists, are all there.
 
     Snakemake would not look into a list, nor make a missing file that only finished jobs read.
     """
-    for output in (Path(name) for name in outputs if name.startswith(f"{layout.WORK}/")):
-        if not output.exists() or (
-            output.suffix == ".list" and not is_whole(output, project.digests)
-        ):
-            return time.time_ns()
-    with suppress(OSError, ValueError):
-        return read_json(path)["found_incomplete"]
-    return 0
+    return all(
+        os.path.exists(name)
+        and (not name.endswith(".list") or is_whole(Path(name), project.digests))
+        for name in outputs
+        if name.startswith(f"{layout.WORK}/")
+    )
+
+
+@cache
+def _stand_in(project: Project) -> str:
+    """A dry run writes this one new file in place of the params of all jobs that must run."""
+    return project.write(layout.WORK / "params/dry-run/params.json", str(time.time_ns()).encode())
 
 
 def params_input(project: Project, rules: Any, rule_name: str) -> Callable[[Any], str]:
@@ -49,25 +54,29 @@ def params_input(project: Project, rules: Any, rule_name: str) -> Callable[[Any]
         name = ".".join(value for _, value in sorted(wildcards.items())) or "all"
         # In a folder of its own, since Snakemake may have listed a shared one already.
         path = f"{layout.WORK}/params/{rule_name}/{name}/params.json"
-        if project.is_submitter and f"{rule_name}.{name}" not in project.outputs:
-            with refusing():
-                write(name, wildcards, Path(path))
-        return path
+        if not project.is_submitter or f"{rule_name}.{name}" in project.outputs:
+            return path
+        with refusing():
+            project.start(has_text=rule_name not in _LOG_RULES)
+            return write(name, wildcards, Path(path))
 
-    def write(name: str, wildcards: Any, path: Path) -> None:
-        project.start(has_text=rule_name not in _LOG_RULES)
+    def write(name: str, wildcards: Any, path: Path) -> str:
         rule = getattr(rules, rule_name)
         if project.is_forced(rule.rule.name):
             remove(layout.STORE / rule_name)
+        outputs = [str(output).format(**wildcards) for output in rule.output]
+        found_incomplete = 0 if _is_complete(project, outputs) else time.time_ns()
+        if found_incomplete and project.is_dry_run:
+            return _stand_in(project)
+        with suppress(OSError, ValueError):
+            found_incomplete = found_incomplete or read_json(path)["found_incomplete"]
+        project.outputs[f"{rule_name}.{name}"] = outputs
         params = {
             key: to_json(v(wildcards) if callable(v) else v) for key, v in rule.params.items()
         }
         kind = project.arms[wildcards.arm].kind if wildcards.get("arm") else params.get("kind")
         code = _code(project.root, rule_name, str(rule.rule.conda_env), kind)
-        outputs = [str(output).format(**wildcards) for output in rule.output]
-        project.outputs[f"{rule_name}.{name}"] = outputs
         job = {"rule": rule_name, "name": name, "code": code, "params": params}
-        job["found_incomplete"] = _found_incomplete(project, outputs, path)
-        project.write(path, json_bytes(job, None))
+        return project.write(path, json_bytes({**job, "found_incomplete": found_incomplete}, None))
 
     return params_file

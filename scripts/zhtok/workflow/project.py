@@ -64,6 +64,10 @@ class Project:
         self._terminal = terminal.Terminal(workflow, is_module)
 
     @cached_property
+    def is_dry_run(self) -> bool:
+        return self._workflow.dryrun
+
+    @cached_property
     def _runs_jobs(self) -> bool:
         workflow = self._workflow  # it has no executor for --summary, --report and the like
         return bool(workflow.executor_plugin) and not (workflow.dryrun or workflow.touch)
@@ -137,7 +141,7 @@ class Project:
         frozen = {name: arm.header and arm.header["digest"] for name, arm in self.arms.items()}
         if not self.config.replace:
             history.check_nothing_is_lost(last, corpus, frozen)
-        if not self._workflow.dryrun:
+        if not self.is_dry_run:
             last["announced"] = archive_vocabularies() | last["announced"]
         if self._runs_jobs:
             say(history.changes(last, corpus))
