@@ -36,17 +36,16 @@ def segment(text: Path) -> float:
     return seconds(lambda: segmenter.word_ends(Texts.of(lines)))
 
 
+def pieces_of(text: Path) -> TrainingCorpus:
+    """Reads the file anew."""
+    source, job = Source(path=str(text)), Job("benchmark", "train", code=os.urandom(8).hex())
+    groups = group_files(0, source, find_files(source)[0])
+    return TrainingCorpus(job, read_batch(job, groups, 16 << 20, heldout=0, normalize=None))
+
+
 def train(text: Path) -> float:
     """From the file, as the peers do."""
-    source = Source(path=str(text))
-    groups = group_files(0, source, find_files(source)[0])
-
-    def work() -> object:
-        job = Job("benchmark", "train", key="", code=os.urandom(8).hex())
-        pieces = read_batch(job, groups, 16 << 20, heldout=0, normalize=None)
-        return bpe.learn_merges(bpe.Options(size=32000), TrainingCorpus(job, pieces))
-
-    return seconds(work)
+    return seconds(lambda: bpe.learn_merges(bpe.Options(size=32000), pieces_of(text)))
 
 
 def _api(arm: str, method: str, again: bool = False) -> Callable[[Path], float]:
@@ -97,8 +96,8 @@ STAGES: dict[str, tuple[Callable[[Path], float], list[tuple[str, str]]]] = {
 }
 
 
-def _output(*command: object) -> str:
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+def output_of(*command: object, timeout: float | None = None) -> str:
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=timeout)
     if done.returncode:
         sys.exit(done.stderr)
     return done.stdout
@@ -106,7 +105,7 @@ def _output(*command: object) -> str:
 
 def peer_seconds(package: str, function: str, text: Path, results: Path) -> float:
     isolated = ["uv", "run", "--no-project", "--isolated", "--with", package]
-    return float(_output(*isolated, HERE / "peers.py", function, text, results))
+    return float(output_of(*isolated, HERE / "peers.py", function, text, results))
 
 
 def main() -> None:
@@ -128,7 +127,7 @@ def main() -> None:
             "unigram" in options.only
         )
         config = [f"corpus={options.text}", "heldout=0", f"arms={json.dumps(arms)}"]
-        _output(
+        output_of(
             sys.executable,
             "-m",
             "snakemake",

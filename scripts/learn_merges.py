@@ -17,8 +17,9 @@ def main(
     merges: Path,
     kind: str,
     options: dict[str, Any],
+    weights: dict[str, float],
 ) -> None:
-    corpus = TrainingCorpus(job, pieces_in(pieces), dict(items_in(words)))
+    corpus = TrainingCorpus(job, pieces_in(pieces), dict(items_in(words)), weights)
     write_bytes(
         merges, json_bytes(kind_module(kind).learn_merges(options_of(kind, options), corpus), None)
     )

@@ -30,7 +30,9 @@ def main(
         source["files"] = {
             name: known or demo_digests[name] for name, known in source["files"].items()
         }
-    write_account(account, pieces_in(pieces), list(inputs["corpus"]))
+    write_account(
+        account, pieces_in(pieces), {each["name"]: each["weight"] for each in config["corpus"]}
+    )
     if rejected:
         list_rejected(rejected, pieces_in(pieces))
     else:

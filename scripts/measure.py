@@ -12,7 +12,7 @@ from zhtok.metrics.measure import measure_arm
 def main(
     job: Job,
     vocabulary: Path,
-    shards: Path,
+    shards: Path | None,
     sample: Path,
     references: Path | None,
     scores: Path,

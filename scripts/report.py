@@ -11,6 +11,7 @@ from zhtok.jobs.job import Job
 from zhtok.jobs.lists import items_in
 from zhtok.report.page import draw_plots, render_page
 from zhtok.report.results import Results
+from zhtok.tables import read_csv
 
 TEMPLATE = Path(__file__).parents[1] / "workflow/report/page.html.j2"
 
@@ -19,6 +20,7 @@ def main(
     job: Job,
     comparison: Path,
     sample: Path,
+    corpus: Path,
     models: Path | None,
     curves: list[Path],
     page: Path,
@@ -30,6 +32,7 @@ def main(
         comparison=pickle.loads(comparison.read_bytes()),
         sample=ArrayFile(*items_in([sample])).about,
         settings=settings,
+        corpus=read_csv(corpus),
         models=pd.read_csv(models, converters={"arm": str}) if models else None,
     )
     pictures = draw_plots(job, results, [path.stem for path in plots]) + curves

@@ -20,6 +20,7 @@ def main(
     header: Path,
     kind: str,
     options: dict[str, Any],
+    weights: dict[str, float],
     normalize: str | None,
     frozen: str | None,
 ) -> None:
@@ -27,7 +28,7 @@ def main(
         return publish(job, header.parent, frozen_vocabulary(Path(frozen)))
     from zhtok.arms.training import TrainingCorpus  # only training needs NumPy
 
-    corpus = TrainingCorpus(job, pieces_in(pieces), dict(items_in(words)))
+    corpus = TrainingCorpus(job, pieces_in(pieces), dict(items_in(words)), weights)
     corpus.user_words = saved_words(dictionary) if dictionary else None
     corpus.merges = read_json(merges) if merges else None
     return publish(

@@ -222,3 +222,13 @@ def test_text_and_logs_leave_each_others_results_alone(tmp_path):
     project.build().config = for_logs
     project.write("logs/b.csv", ROW)
     assert (records_of(project.build("records")), project.ids("char")) == ([RECORD] * 2, [[1, 1]])
+
+
+def test_an_emptied_folder_of_logs_stops_the_run(tmp_path):
+    project = logs(tmp_path, ROW)
+    mounted = project.write("logs/mount/b.csv", ROW)
+    project.build("records")
+    mounted.unlink()
+    with pytest.raises(InputError, match="logs/mount held"):
+        project.build("records")
+    assert records_of(project) == [RECORD] * 2

@@ -18,7 +18,7 @@ from zhtok.files import file_digest
 from zhtok.workflow import digests
 
 COMPARISON = {"compare", "report"}
-A, C = "0-0_0-0.0", "0-1_0-1.0"  # the parts with a.txt and c.txt
+A, C = "0-0.0", "0-1.0"  # the parts with a.txt and c.txt
 
 
 def rules(jobs):
@@ -260,3 +260,16 @@ def test_a_forced_rule_does_its_work_again(done):
     )
     assert logged(done, f"encode/char.{A}.log", "wrote")
     assert done.results() == before
+
+
+def test_settings_that_only_change_which_lists_a_job_reads(project):
+    for name in "abc":
+        project.write(f"{name}.txt", lines([name * 3] * 2))
+    sources = [{"path": f"{name}.txt"} for name in "abc"]
+    project.config |= {"corpus": sources, "arms": ["char"], "heldout": 0, "deduplicate": True}
+    shutil.copytree(project.build().folder / "results/vocab", project.folder / "frozen")
+    project.config["vocab_from"] = "frozen"
+    project.build().config["deduplicate"] = False
+    assert len(project.build().ids("char")) == 6
+    sources[1]["eval_only"] = True
+    assert project.build().documents() == ["aaa", "aaa", "ccc", "ccc"]

@@ -76,6 +76,7 @@ def test_ids_that_a_failed_run_changed_are_announced_by_the_next(done):
     done.config["arms"] = ["char", {"name": "small", "kind": "unigram", "size": 10}]
     done.snakemake("shards", "--keep-going", fails=True)
     assert done.tokenizer("char").digest != old
+    assert "shards" not in run_zhtok(done, "clean", "-n").replace("arms bpe", "")
     done.config["arms"] = ["char"]
     assert f"char has new ids. Its old vocabulary is in vocab-archive/{old}" in done.build().output
     assert "new ids" not in done.build().output

@@ -1,4 +1,4 @@
-"""Writing CSV files in which users' text stays text."""
+"""CSV files in which users' text stays text."""
 
 import csv
 import math
@@ -29,3 +29,9 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]
 def write_rejected(path: Path, rows: Iterable[Iterable[object]]) -> None:
     """The records that `skip_bad` left out."""
     write_csv(path, ["source", "file", "line", "reason"], rows)
+
+
+def read_csv(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = csv.DictReader(file)
+        return [{key: cell.removeprefix("'") for key, cell in row.items()} for row in rows]

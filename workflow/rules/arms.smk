@@ -23,6 +23,7 @@ rule learn_merges:
     params:
         kind=lambda w: arms[family_arm(w)].kind,
         options=lambda w: to_json(arms[family_arm(w)].options) | {"size": int(w.size)},
+        weights=WEIGHTS,
     shell:
         command(
             "scripts/learn_merges.py",
@@ -56,6 +57,7 @@ rule vocab:
     params:
         kind=lambda w: arms[w.arm].kind,
         options=lambda w: to_json(arms[w.arm].options),
+        weights=lambda w: WEIGHTS if is_trained(w.arm) else {},
         normalize=settings.normalize,
         frozen=frozen_folder,
         basis=lambda w: arm_digest(w.arm),

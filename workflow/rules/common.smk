@@ -22,7 +22,7 @@ from zhtok.corpus.listing import read_listing
 from zhtok.errors import InputError
 from zhtok.files import digest_of, file_digest, json_bytes
 from zhtok.jobs import ledger
-from zhtok.jobs.code import module_file
+from zhtok.jobs.code import code_digest, module_file
 from zhtok.workflow.batches import parts_of
 from zhtok.workflow.params import params_input
 from zhtok.workflow.project import LIBRARY, refusing
@@ -60,7 +60,7 @@ def any_of(names):
 wildcard_constraints:
     arm=any_of(arms),
     batch=r"\d+-\d+",
-    part=r"\d+-\d+_\d+-\d+\.\d+",
+    part=r"\d+-\d+\.\d+",
 
 
 include: "inputs/corpus.smk"
@@ -83,9 +83,9 @@ def record_results(wildcards):
 
 def claims():
     """The results that this config wants. A run names any others, and deletes none of them."""
-    folders = [f"results/{kind}/{arm}" for kind in ("vocab", "shards") for arm in arms]
-    models = [*LM_RUNS, LM_TABLES] if is_lm_asked() or is_lm_current() else []
-    return [*folders, *map(os.path.dirname, EXPORTED), *models]
+    folders = [f"results/vocab/{arm}" for arm in arms]
+    models = LM_RUNS + [LM_TABLES] * (is_lm_asked() or lm_tables_hold())
+    return [*folders, *map(os.path.dirname, SHARDS + EXPORTED), *models]
 
 
 project.claims = claims

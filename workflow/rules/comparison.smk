@@ -67,7 +67,7 @@ rule measure:
     """Compute every metric for one arm."""
     input:
         vocabulary="results/vocab/{arm}/arm.json",
-        shards="results/shards/{arm}/shards.json",
+        shards=lambda w: [f"results/shards/{w.arm}/shards.json"] * (w.arm in ENCODED_ARMS),
         sample="zhtok-work/samples/ngram.list",
         references=["zhtok-work/references.json"] * HAS_REFERENCES,
         params=params_file("measure"),
@@ -129,7 +129,7 @@ rule report:
     input:
         comparison="zhtok-work/comparison.pickle",
         sample="zhtok-work/samples/ngram.list",
-        manifest="results/manifest.json",
+        corpus="results/metrics/corpus.csv",
         models=if_lm_is_shown("results/metrics/lm.csv"),
         curves=if_lm_is_shown("results/plots/learning_curves.png"),
         params=params_file("report"),
@@ -154,6 +154,7 @@ rule report:
     shell:
         command(
             "scripts/report.py",
+            "--corpus {input.corpus} "
             "--comparison {input.comparison} --sample {input.sample} --models {input.models} "
             "--curves {input.curves} --page {output.page} --plots {output.plots}",
         )

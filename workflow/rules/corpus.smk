@@ -103,7 +103,8 @@ rule segment:
         mem_mb=memory(500, part_size, per_piece=30),
         runtime=minutes(10, part_size, per_gb=5),
     params:
-        share=lambda w: parts()[w.part].share,
+        share=part_share,
+        basis=part_basis,
     shell:
         command(
             "scripts/segment.py",

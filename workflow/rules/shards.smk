@@ -6,7 +6,7 @@ rule encode:
     input:
         vocabulary="results/vocab/{arm}/arm.json",
         pieces=part_pieces,
-        words=lambda w: words_of(w.arm, [w.part]),
+        words=encoding_words,
         params=params_file("encode"),
     output:
         shards="zhtok-work/encoded/{arm}/{part}.list",
@@ -14,14 +14,17 @@ rule encode:
         "zhtok-work/logs/encode/{arm}.{part}.log",
     benchmark:
         "zhtok-work/benchmarks/encode/{arm}.{part}.tsv"
+    wildcard_constraints:
+        arm=any_of(ENCODED_ARMS),
     conda:
         "../../envs/core.yaml"
-    threads: threads(part_size, jobs=lambda: len(arms) * len(parts()))
+    threads: threads(part_size, jobs=lambda: len(SHARDS) * len(parts()))
     resources:
         mem_mb=memory(600, part_size, per_piece=20),
         runtime=minutes(10, part_size, per_gb=30),
     params:
-        share=lambda w: parts()[w.part].share,
+        share=part_share,
+        basis=part_basis,
     shell:
         command(
             "scripts/encode.py",
@@ -42,6 +45,8 @@ checkpoint list_shards:
         shards="results/shards/{arm}/shards.json",
     log:
         "zhtok-work/logs/list_shards/{arm}.log",
+    wildcard_constraints:
+        arm=any_of(ENCODED_ARMS),
     localrule: True
     conda:
         "../../envs/core.yaml"

@@ -20,7 +20,7 @@ def train_vocabulary(
 ) -> dict[str, bytes]:
     vocabulary: Vocabulary = kind_module(options.kind).train(options, corpus)
     vocabulary.normalize = normalize
-    if corpus.user_words is not None:
+    if corpus.user_words is not None and options.encodes_with_jieba:
         vocabulary.model["user_words"] = corpus.user_words
     origin = {"name": corpus.job.name, "options": to_json(options)}
     vocabulary.about = origin | {"corpus_characters": corpus.characters} | vocabulary.about
@@ -37,11 +37,14 @@ def huggingface_files(folder: Path, frozen: Path | None) -> dict[str, bytes]:
     if frozen and all((frozen / name).exists() for name in HUGGINGFACE_FILES):
         return {name: (frozen / name).read_bytes() for name in HUGGINGFACE_FILES}
     vocabulary = read_vocabulary(folder)
+    about, tokens = vocabulary.about, vocabulary.tokens
     config = {
         "tokenizer_class": "PreTrainedTokenizerFast",
-        "split_special_tokens": True,  # the text "[MASK]" stays text
+        # The text "[MASK]" stays text, but a chat template needs its markers to be read.
+        "split_special_tokens": not ("eos" in vocabulary.controls or "chat_template" in about),
         "clean_up_tokenization_spaces": False,
-        **{f"{role}_token": vocabulary.tokens[id] for role, id in vocabulary.controls.items()},
+        **{f"{role}_token": tokens[id] for role, id in vocabulary.controls.items()},
+        **{key: about[key] for key in ("chat_template", "model_max_length") if key in about},
     }
     definition = kind_module(vocabulary.kind).huggingface(vocabulary)
     return dict(

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from operator import itemgetter
-from typing import Any
 
 import numpy as np
 
+from zhtok.arms.decoding import decoder_for
 from zhtok.arms.kinds import kind_module
 from zhtok.arms.vocabulary import UNKNOWN, Vocabulary
-from zhtok.text.arrays import CODE_POINTS, Array, Texts, Tokens, batches, bounds_of, positions_in
+from zhtok.text.arrays import CODE_POINTS, Array, Texts, Tokens, batches, joined, positions_in
 
 Cut = Callable[[Texts, Array], Tokens]
 Decoder = Callable[[Sequence[int]], str]
@@ -54,16 +53,16 @@ class Encoder:
 
     def ids(self, texts: Texts, word_ends: Array | None = None) -> tuple[Array, Array]:
         """All ids, and their bounds by document. Word ends that are known save segmenting."""
-        ids, lengths = [np.empty(0, np.uint32)], [np.empty(0, np.int64)]
-        for first, last in batches(texts.bounds, _BATCH):
+
+        def of_batch(first: int, last: int) -> tuple[Array, Array]:
             part = texts.between(first, last)
             if word_ends is None:
                 tokens = self.tokens(part)
             else:
                 tokens = self._cut(part, word_ends[texts.bounds[first] : texts.bounds[last]])
-            ids.append(tokens.ids.copy())  # lets go of the kernel's larger array
-            lengths.append(tokens.lengths)
-        return np.concatenate(ids), bounds_of(np.concatenate(lengths))
+            return tokens.ids.copy(), tokens.bounds  # lets go of the kernel's larger array
+
+        return joined(of_batch(*batch) for batch in batches(texts.bounds, _BATCH))
 
     @property
     def stand_ins(self) -> list[int]:
@@ -78,20 +77,15 @@ class Encoder:
             spellings[first : first + 256] = [bytes([byte]) for byte in range(256)]
         return spellings
 
+    @cached_property
+    def labels(self) -> list[str]:
+        """By id, a token as people should see it."""
+        return self.vocabulary.tokens
+
     def decoder(self, hidden: set[int]) -> Decoder:
         """Leaves the `hidden` ids out. An id that is not in the vocabulary raises an error."""
-        is_bytes = "first_byte_id" in self.vocabulary.model
-        parts: list[Any] = [*(self.spellings if is_bytes else self.vocabulary.tokens)]
-        for id in hidden:
-            parts[id] = parts[id][:0]
-        parts += [None] * len(parts)  # so that a negative id does not wrap round to a token
-
-        def pick(ids: Sequence[int]) -> Any:
-            return itemgetter(*ids)(parts) if len(ids) > 1 else [parts[id] for id in ids]
-
-        if is_bytes:
-            return lambda ids: b"".join(pick(ids)).decode(errors="replace")
-        return lambda ids: "".join(pick(ids))
+        spellings = [b"" if id in hidden else each for id, each in enumerate(self.spellings)]
+        return decoder_for(spellings)
 
 
 def encoder_for(vocabulary: Vocabulary) -> Encoder:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
-from zhtok.config import Section, Within
+from zhtok.config import Count, Section, Within
 from zhtok.words.user_dict import UserWords, read_user_dict
 
 Size = Annotated[int, Within(ge=1, le=1_000_000)]
@@ -17,6 +17,7 @@ BUILT_IN: dict[str, dict[str, Any]] = {
     "word50k": {"kind": "word", "size": 50000},
     "wordfb": {"kind": "word", "size": 50000, "fallback": True},
     "charfold": {"kind": "char", "min_count": 5, "fold": True},
+    "byte32k": {"kind": "bytebpe", "size": 32000},
 }
 
 
@@ -37,8 +38,13 @@ class ArmOptions(Section):
 
     @property
     def lacking_controls(self) -> set[str]:
-        """The roles of control tokens that the arm is known not to have."""
+        """Which of `bos` and `eos` the arm is known not to have."""
         return set()
+
+    @property
+    def encodes_with_jieba(self) -> bool:
+        """If it trains with jieba at all."""
+        return True
 
     def user_words(self) -> UserWords | None:
         """The additions to jieba's dictionary, or None if the arm does not segment."""
@@ -54,7 +60,29 @@ class JiebaOptions(ArmOptions):
     user_dict: str | None = field(default=None, repr=False)
 
     def user_words(self) -> UserWords | None:
-        return read_user_dict(*self.local_files()) if self.user_dict else ()
+        return read_user_dict(Path(self.user_dict).expanduser()) if self.user_dict else ()
 
     def local_files(self) -> list[Path]:
         return [Path(self.user_dict).expanduser()] if self.user_dict else []
+
+
+@dataclass(frozen=True, kw_only=True)
+class ByteTrainingOptions(JiebaOptions):
+    """How byte-level merges are learned."""
+
+    min_pair_count: Count = 2
+    count_long_runs_once: bool = True
+    max_han_length: Count | None = 12
+    learn_within_words: bool = False
+    sample_chars: Annotated[int, Within(ge=1, le=1_000_000_000)] = 500_000_000
+
+    def __post_init__(self) -> None:
+        if self.user_dict and not self.learn_within_words:
+            raise ValueError("user_dict has an effect only with `learn_within_words: true`")
+
+    @property
+    def encodes_with_jieba(self) -> bool:
+        return False
+
+    def user_words(self) -> UserWords | None:
+        return super().user_words() if self.learn_within_words else None

@@ -24,9 +24,9 @@ def _document(text: str) -> tuple[Array, Array]:
 
 
 @brief_kernel
-def bpe_ids(symbol_of: Array, pilots: Array, entries: Array, length: Array, text: str) -> list[int]:
+def bpe_ids(symbol_of: Array, pilots: Array, entries: Array, merged: Array, text: str) -> list[int]:
     chars, bounds = _document(text)
-    return list(encode(chars, bounds, np.empty(0, np.uint8), symbol_of, pilots, entries, length)[0])
+    return list(encode(chars, bounds, np.empty(0, np.uint8), symbol_of, pilots, entries, merged)[0])
 
 
 @brief_kernel

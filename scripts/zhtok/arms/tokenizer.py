@@ -2,22 +2,25 @@
 
 import gc
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import pairwise
 from numbers import Integral
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from zhtok.arms.encoder import Decoder, StringEncoder, encoder_for
-from zhtok.arms.vocabulary import Vocabulary
+from zhtok.arms.vocabulary import Vocabulary, frame_of, separators_of
 from zhtok.errors import InputError
-from zhtok.text.arrays import Array, Texts, batches, bounds_of, code_points, positions_in
+from zhtok.text.arrays import Array, Texts, batches, bounds_of, code_points, joined, positions_in
 from zhtok.text.characters import normalized
 from zhtok.text.rows import Padded, padded_rows
+
+Allowed = Literal["all"] | Collection[str]
 
 _CHARACTERS_A_TASK = 1 << 18
 # Labels, names and prompts come again and again, and cost a call each however short they are.
@@ -54,6 +57,7 @@ class Tokenizer:
         self.pad_id, self.unk_id, self.cls_id, self.sep_id, self.mask_id = map(
             vocabulary.controls.get, roles
         )
+        self.bos_id, self.eos_id = map(frame_of(vocabulary.controls).get, ("bos", "eos"))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tokenizer, (self._vocabulary,)
@@ -67,16 +71,45 @@ class Tokenizer:
         self._ids_of_string = (lambda text: encode(normalized([text], form)[0])) if form else encode
         return self._ids_of_string(text)
 
-    def _frame(self) -> tuple[int, int]:
-        if self.cls_id is None or self.sep_id is None:
-            raise InputError("This vocabulary has no [CLS] and [SEP] to add.")
-        return self.cls_id, self.sep_id
+    @cached_property
+    def special_tokens(self) -> dict[str, int]:
+        return {self._vocabulary.tokens[id]: id for id in sorted(self._vocabulary.special_ids)}
 
-    def encode(self, text: str, add_special: bool = False) -> list[int]:
-        """With `add_special`, between `[CLS]` and `[SEP]`."""
+    def _frame(self, add_special: bool) -> tuple[list[int], list[int]]:
+        ids = separators_of(self._vocabulary.controls) if add_special else {}
+        if add_special and "eos" not in ids:
+            raise InputError("This vocabulary has no [CLS] and [SEP] to add, and no end token.")
+        return [ids["bos"]] if "bos" in ids else [], [ids["eos"]] if add_special else []
+
+    def _with_special(
+        self, texts: Iterable[str], allowed: Allowed, add_special: bool
+    ) -> list[list[int]]:
+        names = set(self.special_tokens if allowed == "all" else allowed)
+        if isinstance(allowed, str) and allowed != "all":
+            raise TypeError('allowed_special is "all", or a set of special tokens.')
+        if unknown := names - self.special_tokens.keys():
+            raise InputError(f"{unknown.pop()!r} is not a special token of this vocabulary.")
+        pattern = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+        split = [re.split(f"({pattern})", text) for text in texts]
+        plain = iter(self.encode_batch([part for parts in split for part in parts[::2]]))
+        rows, (before, after) = [], self._frame(add_special)
+        for parts in split:
+            row = before + next(plain)
+            for name in parts[1::2]:
+                row += [self.special_tokens[name], *next(plain)]
+            rows.append(row + after)
+        return rows
+
+    def encode(
+        self, text: str, add_special: bool = False, allowed_special: Allowed = ()
+    ) -> list[int]:
+        """`add_special` puts the start and end tokens around the text. Text that spells a special
+        token is read as that token only if it is in `allowed_special`."""
+        if allowed_special:
+            return self._with_special([text], allowed_special, add_special)[0]
         if add_special:
-            first, last = self._frame()
-            return [first, *self.encode(text), last]
+            before, after = self._frame(add_special)
+            return before + self.encode(text) + after
         if not isinstance(text, str):
             raise TypeError(f"Expected a string, not {type(text).__name__}. See encode_batch.")
         known = self._recent.get(text)
@@ -93,6 +126,7 @@ class Tokenizer:
         """Ids and bounds for consecutive parts of `texts`, made on all cores."""
         if isinstance(texts, str):
             raise TypeError("Expected a list of strings, not one string.")
+        before, after = self._frame(add_special)
         strings = normalized(list(texts), self._form)
         bounds = bounds_of(np.fromiter(map(len, strings), np.int64, len(strings)))
 
@@ -101,8 +135,11 @@ class Tokenizer:
             chars = code_points("".join(strings[first:last]))
             ids, ends = self._encoder.ids(Texts(chars, bounds[first : last + 1] - bounds[first]))
             if add_special:
-                ids = np.insert(ids, np.repeat(ends, 2)[1:-1], np.tile(self._frame(), last - first))
-                ends = ends + 2 * np.arange(len(ends))
+                places = np.repeat(
+                    np.column_stack([ends[:-1], ends[1:]]), [len(before), len(after)], axis=1
+                )
+                ids = np.insert(ids, places.ravel(), np.tile(before + after, last - first))
+                ends = ends + len(before + after) * np.arange(len(ends))
             return ids, ends
 
         parts = list(batches(bounds, _CHARACTERS_A_TASK))
@@ -114,7 +151,11 @@ class Tokenizer:
         with ThreadPoolExecutor(cores) as pool:
             yield from pool.map(encode, parts[1:])
 
-    def encode_batch(self, texts: Iterable[str], add_special: bool = False) -> list[list[int]]:
+    def encode_batch(
+        self, texts: Iterable[str], add_special: bool = False, allowed_special: Allowed = ()
+    ) -> list[list[int]]:
+        if allowed_special and not isinstance(texts, str):
+            return self._with_special(texts, allowed_special, add_special)
         rows = []
         with _collector_paused():
             for ids, bounds in self._in_parts(texts, add_special):
@@ -129,30 +170,29 @@ class Tokenizer:
 
     def encode_flat(self, texts: Iterable[str], add_special: bool = False) -> tuple[Array, Array]:
         """All ids in one array, and bounds: text `i` is `ids[bounds[i]:bounds[i + 1]]`."""
-        parts = [
-            (np.empty(0, np.uint32), np.zeros(1, np.int64)),
-            *self._in_parts(texts, add_special),
-        ]
-        lengths = np.concatenate([np.diff(bounds) for _, bounds in parts])
-        return np.concatenate([ids for ids, _ in parts]), bounds_of(lengths)
+        return joined(self._in_parts(texts, add_special))
 
     def encode_padded(
         self, texts: Iterable[str], length: int | None = None, add_special: bool = False
     ) -> Padded:
         """A row a text, cut or padded to `length`, which by default is the longest row's."""
         ids, bounds = self.encode_flat(texts)
-        frame = 2 * add_special
+        frame = sum(map(len, self._frame(add_special)))
         width = int(np.diff(bounds).max(initial=0)) + frame if length is None else length
         if width < frame:
             raise InputError(f"length must be at least {frame}.")
         kept = np.minimum(np.diff(bounds), width - frame)
-        padding = self.pad_id if self.pad_id is not None else self.sep_id or 0
+        padding = self.pad_id if self.pad_id is not None else self.eos_id or 0
         ids = ids[positions_in(bounds[:-1], kept)].astype(np.int64)
-        return padded_rows(ids, kept, width, padding, self._frame() if add_special else None)
+        return padded_rows(ids, kept, width, padding, self._frame(add_special))
 
     def pieces(self, text: str) -> list[str]:
         """The vocabulary's name for each token."""
         return [self._vocabulary.tokens[id] for id in self.encode(text)]
+
+    def readable_pieces(self, text: str) -> list[str]:
+        """As `pieces`, but byte-level tokens are text, with `<0xE4>` for a part of a character."""
+        return [self._encoder.labels[id] for id in self.encode(text)]
 
     def offsets(self, text: str) -> list[tuple[int, int]]:
         """The start and end of each token, in the normalised text if the vocabulary normalises."""
@@ -160,7 +200,7 @@ class Tokenizer:
         return list(zip(tokens.starts.tolist(), tokens.ends.tolist(), strict=True))
 
     def decode(self, ids: Sequence[int] | Array, keep_special: bool = False) -> str:
-        """The text, without `[PAD]`, `[CLS]` and `[SEP]` unless `keep_special` is set."""
+        """The text, without padding, start and end tokens unless `keep_special` is set."""
         listed = ids.tolist() if hasattr(ids, "tolist") else ids
         try:
             return self._decoders[keep_special](listed)
@@ -172,5 +212,6 @@ class Tokenizer:
 
     @cached_property
     def _decoders(self) -> list[Decoder]:
-        hidden = {id for id in (self.pad_id, self.cls_id, self.sep_id) if id is not None}
+        roles = self.pad_id, self.cls_id, self.sep_id, self.bos_id, self.eos_id
+        hidden = {id for id in roles if id is not None}
         return [self._encoder.decoder(hidden), self._encoder.decoder(set())]

@@ -14,12 +14,15 @@ from zhtok.errors import InputError
 from zhtok.jobs.job import Job
 from zhtok.words.user_dict import UserWords
 
+UNIT = 10_000  # what a weight of 1 counts as, so that fractions of it are whole numbers
+
 
 @dataclass
 class TrainingCorpus:
     job: Job
     pieces: list[Piece]
     words: Words = field(default_factory=dict)  # only for arms that segment
+    weights: dict[str, float] = field(default_factory=dict)  # by source, where it is not 1
     user_words: UserWords | None = None
     merges: Any = None  # only for BPE arms: what their shared training returned
 
@@ -27,9 +30,10 @@ class TrainingCorpus:
     def characters(self) -> int:
         return sum(piece["characters"]["train"] for piece in self.pieces)
 
-    @cached_property
-    def character_counts(self) -> dict[str, int]:
-        """Most frequent first; ties go to the character seen first."""
+    def weight_of(self, piece: Piece) -> int:
+        return round(UNIT * self.weights.get(piece["source"], 1))
+
+    def require_text(self) -> None:
         if not self.characters:
             kept = sum(piece["records"]["kept"] for piece in self.pieces)
             rejected = sum(piece["records"]["rejected"] for piece in self.pieces)
@@ -37,13 +41,19 @@ class TrainingCorpus:
                 f"There is no text to train on: the corpus has {kept} documents, none of them in "
                 f"the train split, and {rejected} rejected records. Add text, or set `heldout: 0`."
             )
+
+    @cached_property
+    def character_counts(self) -> dict[str, int]:
+        """Weighted. Most frequent first; ties go to the character seen first."""
+        self.require_text()
         counts: Counter[int] = Counter()
         for piece in self.pieces:
-            counts.update(dict(load_alphabet(piece).tolist()))
+            counts.update(dict((load_alphabet(piece) * [1, self.weight_of(piece)]).tolist()))
         return {chr(code): count for code, count in counts.most_common()}
 
     def alphabet(self, min_count: int) -> list[str]:
-        return [char for char, count in self.character_counts.items() if count >= min_count]
+        least = min_count * UNIT if min_count > 1 else 1
+        return [char for char, count in self.character_counts.items() if count >= least]
 
     def capped_alphabet(self, min_count: int, size: int, reserved: int) -> tuple[list[str], int]:
         """An alphabet of at most three quarters of `size`, and how many characters that cuts off.
@@ -62,4 +72,5 @@ class TrainingCorpus:
         return alphabet[:room], len(alphabet) - room
 
     def sample(self, budget: int) -> Iterator[Draw]:
-        return draw(self.pieces, "train", budget)
+        """The heaviest sources come first."""
+        return draw(sorted(self.pieces, key=self.weight_of, reverse=True), "train", budget)

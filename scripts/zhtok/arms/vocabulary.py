@@ -24,6 +24,22 @@ def user_words_in(model: dict[str, Any]) -> UserWords | None:
     return None if words is None else tuple((word, frequency) for word, frequency in words)
 
 
+def frame_of(controls: dict[str, int]) -> dict[str, int]:
+    """The ids that start and end a document, as `bos` and `eos`. [CLS] and [SEP] serve as those."""
+    found = {
+        "bos": controls.get("bos", controls.get("cls")),
+        "eos": controls.get("eos", controls.get("sep")),
+    }
+    return {role: id for role, id in found.items() if id is not None}
+
+
+def separators_of(controls: dict[str, int]) -> dict[str, int]:
+    """As `frame_of`, but [CLS] and [SEP] go first where a vocabulary has both pairs."""
+    return frame_of(controls) | frame_of(
+        {role: controls[role] for role in ("cls", "sep") if role in controls}
+    )
+
+
 class Header(TypedDict):
     """`arm.json`, which is all that many jobs need of a vocabulary."""
 
@@ -50,6 +66,13 @@ class Vocabulary:
         """Of all that decides ids. Part of the format: shards and archives are filed under it."""
         content = [self.kind, self.tokens, self.model, self.controls, self.normalize]
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+    @property
+    def special_ids(self) -> set[int]:
+        """The ids that no text is encoded as, and [UNK]."""
+        added = self.model["definition"]["added_tokens"] if "definition" in self.model else ()
+        listed = (entry["id"] for entry in added if entry["special"])
+        return {*self.controls.values(), *self.model.get("special_ids", ()), *listed}
 
     @property
     def user_words(self) -> UserWords | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from zhtok.arms.training import TrainingCorpus
 from zhtok.corpus.piece_arrays import load_word_counts
-from zhtok.text.arrays import Array, Texts, isolate
+from zhtok.text.arrays import Array, Texts, document_ends, isolate
 from zhtok.words.counting import count_words, cuts_of, keys_of
 
 _ENTRIES_IN_MEMORY = 500_000
@@ -18,12 +18,10 @@ def _piece_counts(corpus: TrainingCorpus, is_alone: Array | None) -> Iterator[tu
     for piece in corpus.pieces:
         words, counts = load_word_counts(corpus.words, piece)
         if is_alone is not None:
-            ends = np.zeros(len(words.chars), np.uint8)
-            ends[words.bounds[1:] - 1] = 1
-            cuts = cuts_of(isolate(ends, words.chars, is_alone))
+            cuts = cuts_of(isolate(document_ends(words), words.chars, is_alone))
             counts = counts[np.searchsorted(words.bounds, cuts[:-1], "right") - 1]
             words = Texts(words.chars, cuts)
-        yield words, counts
+        yield words, counts * corpus.weight_of(piece)
 
 
 def _best_of_part(path: Path, limit: int) -> list[tuple[int, int, str]]:

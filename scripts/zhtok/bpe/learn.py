@@ -1,6 +1,6 @@
 """BPE training, with the merges of `tokenizers`: most frequent pair first, ties to smaller ids.
 
-The text is one array with a cell a character. A token's id stands in its first and last cell,
+The text is one array with a cell a symbol. A token's id stands in its first and last cell,
 so both neighbours of a pair are one read away. Each pair has a list of its positions, in
 ascending order, and gets all of them in the merge that creates it. Counts only fall after
 that, so a pair that starts below the last merge's count is never needed. Pairs under a floor
@@ -25,7 +25,7 @@ from zhtok.bpe.pair_index import (
     split_by_right_token,
     take_tally,
 )
-from zhtok.bpe.training_text import BARRIER, Text, finished
+from zhtok.bpe.training_text import BARRIER, Text, compacted, total_weight
 from zhtok.compiled.cpu import prefetch
 from zhtok.compiled.hashing import GOLDEN, ID_BITS, ID_MASK, find_slot, pair_key
 from zhtok.compiled.heap import pop, push
@@ -33,16 +33,35 @@ from zhtok.compiled.jit import helper, kernel
 from zhtok.text.arrays import Array
 
 MERGES_PER_CALL = 1000
+_SPARE_POSITIONS = 1 << 27  # up to this many are kept however short the text is
 PAUSED, EXHAUSTED, FULL = range(3)
+
+
+class Limit(NamedTuple):
+    """The most that a token may cost. A merge costs what its parts do, and what their seam does."""
+
+    most: int | None
+    first_class: Array  # by symbol
+    last_class: Array
+    cost: Array
+    seam_cost: Array  # by the left part's last class and the right part's first
+
+
+def length_limit(most: int | None, symbols: int) -> Limit:
+    classes = np.zeros(symbols, np.uint8)
+    return Limit(most, classes, classes, np.ones(symbols, np.int32), np.zeros((1, 1), np.uint8))
 
 
 class Entries(NamedTuple):
     """A row a token id."""
 
-    length: Array
+    length: Array  # in cells
     parts: Array  # the pair key that made the token
     fingerprint: Array  # a polynomial hash of the token's characters,
     shift: Array  # and the factor that makes room for them after another token's
+    first_class: Array  # these three are as in Limit
+    last_class: Array
+    cost: Array
 
 
 @helper
@@ -118,7 +137,9 @@ def _merge_until(
     unregistered: int,
     token: int,
     stop: int,
-    max_length: int,
+    most_cost: int,
+    seam_cost: Array,
+    most_positions: int,
     banned: Array,
     tally: Tally,
     sources: Array,
@@ -126,8 +147,8 @@ def _merge_until(
     after: Array,
 ) -> tuple[int, int]:
     """Make the ids from `token` up to `stop`. Returns the next id, and why merging ended."""
-    length, parts, fingerprint, shift = entries
-    used = index.used[0]
+    length, parts, fingerprint, shift, first_class, last_class, cost = entries
+    used, first = index.used[0], token
     for row in range(unregistered):
         register(index, row)
     while token < stop:
@@ -145,13 +166,18 @@ def _merge_until(
         parts[token], length[token] = key, length[left] + length[right]
         fingerprint[token] = fingerprint[left] * shift[right] + fingerprint[right]
         shift[token] = shift[left] * shift[right]
-        allowed = length[token] <= max_length
+        first_class[token], last_class[token] = first_class[left], last_class[right]
+        cost[token] = cost[left] + cost[right] + seam_cost[last_class[left], first_class[right]]
+        allowed = cost[token] <= most_cost
         for forbidden in banned:
             allowed &= fingerprint[token] != forbidden
         if not allowed:
             continue
-        most_merged = min(pair.end - pair.start, count, len(cells) // 2)
-        if used.positions + 2 * most_merged > len(index.positions):
+        most_merged = min(pair.end - pair.start, len(cells) // 2)
+        # The first merge on a new index always goes ahead, so that indexing again gets further.
+        if used.positions + 2 * most_merged > most_positions and (
+            token > first or not unregistered
+        ):
             return token, FULL
         if used.pairs + 2 * len(length) > len(index.pairs):
             return token, FULL
@@ -176,7 +202,7 @@ def learn_merges(
     first_id: int,
     size: int,
     min_count: int = 2,
-    max_length: int | None = None,
+    limit: Limit | None = None,
     banned: list[list[int]] | None = None,
     advance: Callable[[int], object] = lambda merges: None,
 ) -> list[tuple[int, int]]:
@@ -186,29 +212,36 @@ def learn_merges(
     """
     if size <= first_id:
         return []
+    limit = limit or length_limit(None, first_id)
     entries = Entries(
-        length=np.ones(size, np.int32),
-        parts=np.zeros(size, np.int64),
-        fingerprint=np.arange(size, dtype=np.uint64),
-        shift=np.full(size, GOLDEN, np.uint64),
+        np.ones(size, np.int32),
+        np.zeros(size, np.int64),
+        np.arange(size, dtype=np.uint64),
+        np.full(size, GOLDEN, np.uint64),
+        *(
+            np.resize(by_symbol, size)
+            for by_symbol in (limit.first_class, limit.last_class, limit.cost)
+        ),
     )
     fingerprints = np.array([_fingerprint(symbols) for symbols in banned or []], np.uint64)
-    cells, weights = finished(text)
-    characters = len(cells) - len(weights) + int(weights.sum())
-    times, cursor, seen = np.zeros((3, size + 1), np.int64)
-    tally = Tally(times, cursor, seen, weights)
+    (cells, weights), (cursor, seen) = text, np.zeros((2, size + 1), np.int64)
     positions = np.empty(2 * len(cells) + 2, np.int32)
-    # On Chinese text the last merge's count is about three times this.
-    floor = max(min_count, characters // (40 * (size - first_id)))
+    # Only what is filled takes memory, and indexing again frees the lists of merged pairs.
+    most_positions = min(len(positions), max(len(cells) + len(cells) // 8, _SPARE_POSITIONS))
+    total = total_weight(text)
+    # On Chinese text the last merge's count is a few times this.
+    floor = max(min_count, total // (40 * (size - first_id)))
     token = first_id
     while token < size:
-        ends = positions_by_token(cells, entries.length, positions)
+        if token > first_id:
+            cells, weights = compacted(cells, weights, entries.length)
+            entries.length[:] = 1
+        tally = Tally(np.zeros((size + 1, 2), np.int64), cursor, seen, weights)
+        ends = positions_by_token(cells, size, positions)
         sources = np.empty(np.diff(ends).max(), np.int32)
         before, after = np.empty((2, len(sources)), cells.dtype)
-        pairs = np.empty(min(characters // floor, len(cells), token * token), PAIR)
-        found = split_by_right_token(
-            cells, entries.length, positions, ends, floor, tally, sources, before, pairs
-        )
+        pairs = np.empty(min(total // floor, len(cells), token * token), PAIR)
+        found = split_by_right_token(cells, positions, ends, floor, tally, sources, before, pairs)
         index = new_index(floor, pairs[:found], positions, room=4 * (found + size))
         status = PAUSED
         while status == PAUSED and token < size:
@@ -220,7 +253,9 @@ def learn_merges(
                 found,
                 token,
                 stop,
-                max_length or len(cells),
+                limit.most or 2**31,
+                limit.seam_cost,
+                most_positions,
                 fingerprints,
                 tally,
                 sources,

@@ -8,10 +8,9 @@ from zhtok.bpe.training_text import BARRIER, weight_at
 from zhtok.compiled.cpu import prefetch
 from zhtok.compiled.hashing import find_slot, pair_key, table_size
 from zhtok.compiled.heap import push
-from zhtok.compiled.jit import helper, kernel
+from zhtok.compiled.jit import helper, kernel, unsigned
 from zhtok.text.arrays import Array
 
-_WEIGHT_SHIFT = 32
 LOOK_AHEAD = 24  # positions to prefetch
 PAIR = np.dtype([(field, np.int64) for field in ("key", "count", "start", "end")])
 CURSORS = np.dtype([(field, np.int64) for field in ("pairs", "positions", "heap")])
@@ -32,7 +31,7 @@ class Index(NamedTuple):
 class Tally(NamedTuple):
     """Scratch space to group positions by a neighbouring token."""
 
-    times: Array  # by token id: total weight << _WEIGHT_SHIFT | positions
+    times: Array  # by token id: total weight, and number of positions
     cursor: Array  # by token id
     seen: Array  # the ids that are seen
     weights: Array  # of the text
@@ -44,16 +43,18 @@ def count_neighbours(sources: Array, neighbours: Array, occurrences: int, tally:
     for occurrence in range(occurrences):
         neighbour = neighbours[occurrence]
         tally.seen[distinct] = neighbour
-        distinct += tally.times[neighbour] == 0
-        tally.times[neighbour] += weight_at(tally.weights, sources[occurrence]) << _WEIGHT_SHIFT | 1
+        distinct += tally.times[neighbour, 1] == 0
+        tally.times[neighbour, 0] += weight_at(tally.weights, sources[occurrence])
+        tally.times[neighbour, 1] += 1
     return distinct
 
 
 @helper
 def take_tally(tally: Tally, neighbour: int) -> tuple[int, int]:
     """A neighbour's count and its number of positions. Clears its place in the tally."""
-    times, tally.times[neighbour], tally.cursor[neighbour] = tally.times[neighbour], 0, 0
-    return times >> _WEIGHT_SHIFT, times & ((1 << _WEIGHT_SHIFT) - 1)
+    count, places = tally.times[neighbour, 0], tally.times[neighbour, 1]
+    tally.times[neighbour, 0] = tally.times[neighbour, 1] = tally.cursor[neighbour] = 0
+    return count, places
 
 
 @helper
@@ -69,31 +70,25 @@ def scatter(
 
 
 @kernel
-def positions_by_token(cells: Array, length: Array, positions: Array) -> Array:
+def positions_by_token(cells: Array, size: int, positions: Array) -> Array:
     """Sort the start of every pair by its left token. Returns each token's end in `positions`."""
-    cursor = np.zeros(len(length) + 1, np.int64)
-    for writing in range(2):
-        following = 0
-        for position in range(len(cells) - 1):
-            if position < following:
-                continue
-            token = cells[position]
-            following = position + length[token]
-            if token != BARRIER and cells[following] != BARRIER:
-                if writing:
-                    positions[cursor[token]] = position
-                cursor[token] += 1
-        if not writing:
-            start = 1
-            for token in range(len(cursor)):
-                start, cursor[token] = start + cursor[token], start
+    cursor = np.zeros(size, np.int64)
+    for position in range(len(cells) - 1):
+        cursor[cells[position] * (cells[position + 1] != BARRIER)] += 1
+    start, cursor[BARRIER] = 1, 0
+    for token in range(1, size):
+        start, cursor[token] = start + cursor[token], start
+    for position in range(len(cells) - 1):
+        token = unsigned(cells[position] * (cells[position + 1] != BARRIER))
+        positions[unsigned(cursor[token])] = position
+        cursor[token] += token != BARRIER  # that bin never fills
+    cursor[BARRIER] = 1
     return cursor
 
 
 @kernel
 def split_by_right_token(
     cells: Array,
-    length: Array,
     positions: Array,
     ends: Array,
     floor: int,
@@ -104,13 +99,13 @@ def split_by_right_token(
 ) -> int:
     """Turn each token's positions into lists for its frequent pairs. Returns how many there are."""
     found, start, free = 0, 1, 1
-    for left in range(len(length)):
+    for left in range(len(ends)):
         occurrences = ends[left] - start
         for occurrence in range(occurrences):
             ahead = min(start + occurrence + LOOK_AHEAD, len(positions) - 1)
             prefetch(cells, positions[ahead])
             sources[occurrence] = positions[start + occurrence]
-            neighbours[occurrence] = cells[sources[occurrence] + length[left]]
+            neighbours[occurrence] = cells[sources[occurrence] + 1]
         for rank in range(count_neighbours(sources, neighbours, occurrences, tally)):
             right = tally.seen[rank]
             count, places = take_tally(tally, right)

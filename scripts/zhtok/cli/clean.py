@@ -4,19 +4,21 @@ from pathlib import Path
 
 from zhtok import layout
 from zhtok.errors import InputError
-from zhtok.files import remove, write_json
+from zhtok.files import write_json
 from zhtok.jobs import ledger
 from zhtok.workflow import history, tidy
 from zhtok.workflow.archive import archive_vocabularies
 from zhtok.workflow.lock import take_folder
 
-_LISTS = {"shards": "shards.json", "exports": "export.json"}
 
-
-def _has_its_list(claim: str) -> bool:
-    """`--delete-all-output` deletes a list, and leaves the files that were on it."""
-    name = _LISTS.get(Path(claim).parts[1]) if "/" in claim else None
-    return name is None or Path(claim, name).exists()
+def _is_wanted(claim: str) -> bool:
+    """`--delete-all-output` deletes an arm's vocabulary and its lists, but not the listed files."""
+    path = Path(claim)
+    is_listed = path.is_relative_to(layout.SHARDS) or path.is_relative_to(layout.EXPORTS)
+    if not is_listed or any(path.glob("*.json")):
+        return True
+    # A run that failed leaves at least one of these.
+    return (layout.VOCAB / path.parts[2] / "arm.json").exists() or any(layout.WORK.glob("pieces/*"))
 
 
 def clean(dry_run: bool) -> None:
@@ -25,7 +27,7 @@ def clean(dry_run: bool) -> None:
     if not take_folder(Path.cwd(), wait_for_jobs=True):
         raise InputError(f"another run is at work in {Path.cwd()}.")
     last = history.recall()
-    unclaimed = tidy.left_out(list(filter(_has_its_list, last["claimed"])))
+    unclaimed = tidy.left_out(list(filter(_is_wanted, last["claimed"])))
     if not unclaimed:
         print("Nothing is left out.")
     elif dry_run:
@@ -36,7 +38,6 @@ def clean(dry_run: bool) -> None:
         for page in ledger.pages():
             if not doomed.isdisjoint(noted := ledger.noted(page)):
                 ledger.settle(page, noted - doomed)
-        remove(layout.CHECKPOINTS)
         for by_arm in (last["frozen"], last["announced"]):
             for arm in [arm for arm in by_arm if str(layout.VOCAB / arm) in unclaimed]:
                 del by_arm[arm]

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from zhtok import layout, load
+from zhtok.arms.encoder import encoder_for
 from zhtok.arms.options import BUILT_IN
 from zhtok.arms.vocabulary import read_vocabulary
 from zhtok.errors import InputError
@@ -97,14 +98,14 @@ def cut(text: str, vocab: str) -> None:
         raise InputError(f"{root} holds no vocabulary. Run the workflow first, or give --vocab.")
     width = max(map(len, found))
     for name in dict.fromkeys(name for name in [*BUILT_IN, *found] if name in found):
-        pieces = load(found[name]).pieces(text)
+        pieces = load(found[name]).readable_pieces(text)
         _write(f"{name:<{width}} {len(pieces):>4}  {' '.join(map(_shown, pieces))}\n".encode())
 
 
 def diff(old: str, new: str, limit: int) -> None:
     first, second = (read_vocabulary(_folder(name)) for name in (old, new))
     before, after = (
-        {token: id for id, token in enumerate(each.tokens)} for each in (first, second)
+        {token: id for id, token in enumerate(encoder_for(each).labels)} for each in (first, second)
     )
     changes = {
         "added": [(token, f"{id}") for token, id in after.items() if token not in before],

@@ -63,11 +63,13 @@ def _parser() -> argparse.ArgumentParser:
     encode = add("encode", help="each line of standard input to a line of ids")
     encode.add_argument("vocab", help=vocabulary)
     encode.add_argument(
-        "--add-special", action="store_true", help="put [CLS] and [SEP] around each"
+        "--add-special", action="store_true", help="put the start and end tokens around each"
     )
     decode = add("decode", help="each line of ids on standard input to text")
     decode.add_argument("vocab", help=vocabulary)
-    decode.add_argument("--keep-special", action="store_true", help="show [PAD], [CLS] and [SEP]")
+    decode.add_argument(
+        "--keep-special", action="store_true", help="show padding, start and end tokens"
+    )
 
     diff = add("diff", help="list the entries added, removed and renumbered")
     diff.add_argument("old", help=vocabulary)

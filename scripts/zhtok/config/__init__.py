@@ -12,6 +12,7 @@ from zhtok.errors import InputError
 MIB = 1 << 20
 OVERALL = "all"  # in metrics, the source that stands for the whole corpus
 SPLITS = ("train", "heldout")
+_ROLE_NAMES = {"bos": "[CLS] or other start", "eos": "[SEP] or other end"}
 
 
 class Within:
@@ -49,6 +50,7 @@ class Source(Section):
     quoting: bool | None = None  # None: yes, but stop where a TSV reads both ways
     skip_bad: bool = False
     eval_only: bool = False
+    weight: Annotated[float, Within(ge=0.0001, le=1000)] = field(default=1, repr=False)
 
     def __post_init__(self) -> None:
         try:
@@ -97,12 +99,12 @@ class Export(Section):
 
     @property
     def needed_controls(self) -> set[str]:
-        return {"cls", "sep"} if self.window else {"sep"} if self.end_with_sep else set()
+        return {"bos", "eos"} if self.window else {"eos"} if self.end_with_sep else set()
 
     def check_controls(self, arm: str, lacking: set[str]) -> None:
         if roles := sorted(self.needed_controls & lacking):
             raise InputError(
-                f"Export {self.name}: arm {arm} has no [{roles[0].upper()}] token. "
+                f"Export {self.name}: arm {arm} has no {_ROLE_NAMES[roles[0]]} token. "
                 "List the other arms under the export's `arms:`."
             )
 
@@ -181,6 +183,7 @@ class Config(Section):
     gold: tuple[Source, ...] = ()
     labelled: tuple[LabelledSource, ...] = ()
     evaluation: Evaluation = Evaluation()
+    shards: tuple[str, ...] | None = None  # None: all arms
     exports: tuple[Export, ...] = ()
     records: Records | None = None
     lm: LanguageModel = LanguageModel()

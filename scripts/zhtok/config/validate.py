@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from zhtok import layout
 from zhtok.arms.kinds import KINDS, kind_module
 from zhtok.arms.options import BUILT_IN, ArmOptions
-from zhtok.arms.vocabulary import Header, user_words_in
+from zhtok.arms.vocabulary import Header, frame_of, user_words_in
 from zhtok.config import OVERALL, Config, FolderName, Source, section_in, to_json
 from zhtok.corpus.discover import root_of
 from zhtok.errors import InputError
@@ -115,6 +115,8 @@ def validate_config(raw: dict[str, Any]) -> Config:
             if key in ("corpus", "arms") and not value:
                 raise InputError(f"config.{key}: is empty. Fill it in, or leave the key out.")
             data[key] = _listed(value, entry_key)
+    if isinstance(data.get("shards"), str):
+        data["shards"] = data["shards"].split(",")
     if isinstance(records := data.get("records"), dict) and "input" in records:
         data["records"] = records | {"input": _listed(records["input"], "path")}
     config = _build(Config, data, "config")
@@ -176,7 +178,8 @@ def _frozen_arm(name: str, settings: dict[str, Any], folder: Path, config: Confi
             for key in settings
             if key in trained and getattr(asked, key, None) != getattr(options, key)
         ]
-        differing += ["user_dict"] * ("user_dict" in settings and asked.user_words() != words)
+        has_words = "user_dict" in settings and options.encodes_with_jieba
+        differing += ["user_dict"] * (has_words and asked.user_words() != words)
         if differing:
             raise InputError(
                 f"config.arms.{name}: {folder} was trained with another {differing[0]}. "
@@ -202,12 +205,16 @@ def validate_arms(config: Config) -> list[Arm]:
                 options = _options(name, entry, list(BUILT_IN | frozen))
                 arms.append(Arm(name, options, options.user_words()))
     names = [arm.name for arm in arms]
+    if unknown := [name for name in config.shards or () if name not in names]:
+        raise InputError(f"config.shards: no arm {unknown[0]!r}. {_choices(unknown[0], names)}")
+    encoded = names if config.shards is None else list(config.shards)
     for export in config.exports:
-        if unknown := [name for name in export.arms if name not in names]:
+        if unknown := [name for name in export.arms if name not in encoded]:
+            lack = "has no shards; add it to `shards`" if unknown[0] in names else "is unknown"
             raise InputError(
-                f"config.exports: no arm {unknown[0]!r}. {_choices(unknown[0], names)}"
+                f"config.exports: the arm {unknown[0]!r} {lack}. {_choices(unknown[0], encoded)}"
             )
-        for arm in (arm for arm in arms if arm.name in (export.arms or names)):
-            known = arm.header and export.needed_controls - set(arm.header["controls"])
+        for arm in (arm for arm in arms if arm.name in (export.arms or encoded)):
+            known = arm.header and export.needed_controls - set(frame_of(arm.header["controls"]))
             export.check_controls(arm.name, known or arm.options.lacking_controls)
     return arms

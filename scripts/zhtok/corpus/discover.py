@@ -28,6 +28,15 @@ FORMATS_BY_ROLE: dict[str, dict[str, Format]] = {
     "labelled": _TABLE_FORMATS,
     "logs": dict.fromkeys((".csv", ".tsv", ".txt", ".log", ""), "text"),
 }
+# With `document: file`, a folder that has such files is read as source code.
+_CODE_ENDINGS = (
+    ".c", ".cc", ".cpp", ".cs", ".css", ".cu", ".cxx", ".dart", ".go", ".h", ".hpp", ".hs", ".java",
+    ".jl", ".js", ".jsx", ".kt", ".lua", ".m", ".php", ".pl", ".py", ".pyi", ".r", ".rb", ".rs",
+    ".scala", ".sh", ".sql", ".swift", ".ts", ".tsx", ".vue", ".zig",
+)  # fmt: skip
+_CODE_FORMATS: dict[str, Format] = dict.fromkeys(
+    [*_CODE_ENDINGS, ".md", ".rst", ".txt", ".text"], "text"
+)
 OWN_FOLDERS = (layout.RESULTS, layout.WORK, layout.ARCHIVE)
 # A file has shards of its own, so that adding one leaves the others' untouched. Only where a
 # source has many small files do they share.
@@ -143,15 +152,18 @@ def find_files(
     def name_of(path: Path) -> str:
         return os.fsencode(path.relative_to(root)).decode(errors="backslashreplace")
 
-    for match in _outermost(matches):
-        for path in _walk(match, own, visited, passed_over):
-            if form := chosen or _format_of(path, formats):
-                stat = path.stat()
-                files.append(
-                    InputFile(path, name_of(path), form, stat.st_size, "", stat.st_mtime_ns)
-                )
-            else:
-                passed_over.append(path)
+    paths = [
+        path for match in _outermost(matches) for path in _walk(match, own, visited, passed_over)
+    ]
+    is_whole = source.document == "file" and formats is CORPUS_FORMATS
+    if is_whole and any(path.suffix.lower() in _CODE_ENDINGS for path in paths):
+        formats = _CODE_FORMATS  # its .json and .csv files are settings and fixtures, not a corpus
+    for path in paths:
+        if form := chosen or _format_of(path, formats):
+            stat = path.stat()
+            files.append(InputFile(path, name_of(path), form, stat.st_size, "", stat.st_mtime_ns))
+        else:
+            passed_over.append(path)
     unread = sorted({name_of(path) for path in passed_over} - {file.name for file in files})
     if not files and unread:
         raise InputError(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from zhtok.bpe.byte_names import readable
 from zhtok.metrics.compression import classes_of
 from zhtok.metrics.evidence import Evidence, metric
 from zhtok.metrics.scores import Score
@@ -27,16 +28,15 @@ class Entries:
 
 
 def entries_of(arm: Evidence) -> Entries:
-    texts = [spelling.decode(errors="replace") for spelling in arm.encoder.spellings]
-    # Part of a character shows as U+FFFD, which is not the token's own punctuation.
-    whole = Texts.of([text.replace("\ufffd", "") for text in texts])
+    whole = Texts.of([spelling.decode(errors="ignore") for spelling in arm.encoder.spellings])
     classes = classes_of(whole.chars)
     han, punctuation = (
         sums_within(classes == CLASSES.index(name), whole.bounds) > 0
         for name in ("han", "punctuation")
     )
     lengths = whole.lengths
-    lengths[arm.encoder.stand_ins] = 0
+    lengths[arm.encoder.stand_ins] = lengths[~arm.is_entry] = 0
+    texts = list(map(readable, arm.encoder.spellings))
     return Entries(texts, lengths, han & punctuation, (arm.train_counts == 0) & arm.is_entry)
 
 
@@ -46,6 +46,7 @@ def audit(arm: Evidence) -> Iterator[Score]:
     yield Score("longest_entry", int(entries.lengths.max()))
     yield Score("han_punctuation_entries", int(entries.is_mixed.sum()))
     yield Score("unused_entries", int(entries.is_unused.sum()))
+    yield Score("counted_share_of_train", arm.counted_share)
 
 
 def write_entries(arm: Evidence, path: Path) -> dict[str, list[str]]:
@@ -53,7 +54,7 @@ def write_entries(arm: Evidence, path: Path) -> dict[str, list[str]]:
     entries, counts = entries_of(arm), arm.train_counts
     columns = {
         "id": range(arm.size),
-        "token": arm.encoder.vocabulary.tokens,
+        "token": arm.encoder.labels,
         "characters": entries.lengths.tolist(),
         "train_count": counts.tolist(),
         "heldout_count": np.bincount(arm.scored.tokens.ids, minlength=arm.size).tolist(),

@@ -36,7 +36,10 @@ def distribution(arm: Evidence) -> Iterator[Score]:
         yield Score("renyi_efficiency", efficiency(counts, RENYI_ALPHA), source)
         yield Score("vocab_use", np.count_nonzero(counts) / arm.size, source)
     if arm.is_entry.any():
-        yield Score("rare_entry_rate", float((arm.train_counts[arm.is_entry] < RARE).mean()))
+        yield Score(
+            "rare_entry_rate",
+            float((arm.train_counts[arm.is_entry] < RARE * arm.counted_share).mean()),
+        )
 
 
 @metric

@@ -23,7 +23,7 @@ class Evidence:
     encoder: Encoder
     settings: Evaluation
     sample: Sample
-    train_shards: list[Path]
+    train_shards: list[Path] | None  # None: the arm does not encode the corpus
     gold: Gold | None
     labelled: Labelled | None
 
@@ -36,9 +36,16 @@ class Evidence:
         """The held-out text."""
         return Encoded(self.encoder, self.sample.scored)
 
+    @property
+    def counted_share(self) -> float:
+        """Of the train split, which `train_counts` covers."""
+        return self.sample.train_share if self.train_shards is None else 1.0
+
     @cached_property
     def train_counts(self) -> Array:
-        """By id, over the whole train split."""
+        """By id, over the whole train split; or over the sample of it, if there are no shards."""
+        if self.train_shards is None:
+            return np.bincount(self.encoder.ids(self.sample.train)[0], minlength=self.size)
         counts = np.zeros(self.size, np.int64)
         for shard in self.train_shards:
             ids, _ = read_shard(shard)
@@ -48,8 +55,8 @@ class Evidence:
 
     @cached_property
     def is_entry(self) -> Array:
-        """By id: no control token."""
-        return ~np.isin(np.arange(self.size), list(self.encoder.vocabulary.controls.values()))
+        """By id: no special token."""
+        return ~np.isin(np.arange(self.size), list(self.encoder.vocabulary.special_ids))
 
 
 Metric = Callable[[Evidence], Iterable[Score]]

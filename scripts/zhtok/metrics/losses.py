@@ -2,27 +2,14 @@
 
 import numpy as np
 
-from zhtok.compiled.jit import helper, kernel, signed
+from zhtok.compiled.jit import helper, kernel
 from zhtok.text.arrays import Array
+from zhtok.text.utf8 import utf8_byte, utf8_length
 
 # `place` counts tokens, with one more for each document's end.
 LOSS = np.dtype([(field, np.int32) for field in ("place", "kind", "start", "end")])
 DROPPED, ALTERED = 0, 1  # text before the token that no token covers; the token's own text
 SPACE = ord(" ")
-
-
-@helper
-def _utf8_length(char: int) -> int:
-    return 1 + (char >= 0x80) + (char >= 0x800) + (char >= 0x10000)
-
-
-@helper
-def _utf8_byte(char: int, index: int) -> int:
-    length = _utf8_length(char)
-    bits = signed(char) >> 6 * (length - 1 - index)
-    if index > 0:
-        return 0x80 | bits & 0x3F
-    return bits if length == 1 else 0xF00 >> length & 0xFF | bits
 
 
 @helper
@@ -41,10 +28,10 @@ def _spells(
     index = 0
     for token in range(first, last):
         for byte in range(spelling_bounds[ids[token]] + skip, spelling_bounds[ids[token] + 1]):
-            if position == end or spellings[byte] != _utf8_byte(chars[position], index):
+            if position == end or spellings[byte] != utf8_byte(chars[position], index):
                 return False
             index += 1
-            if index == _utf8_length(chars[position]):
+            if index == utf8_length(chars[position]):
                 position, index = position + 1, 0
         skip = 0
     return position == end

@@ -38,18 +38,21 @@ def measure_arm(
     job: Job,
     settings: Evaluation,
     folder: Path,
-    shards: Path,
+    shards: Path | None,
     sample: str,
     references: Path | None,
     entries_table: Path,
 ) -> Measured:
-    vocabulary, train = read_vocabulary(folder), in_order(read_json(shards)["shards"], "train")
+    vocabulary, train = read_vocabulary(folder), None
+    if shards:
+        listed = in_order(read_json(shards)["shards"], "train")
+        train = [shards.parent / "train" / shard["name"] for shard in listed]
     evidence = Evidence(
         folder.name,
         encoder_for(vocabulary),
         settings,
         load_sample(sample, settings.resamples),
-        [shards.parent / "train" / shard["name"] for shard in train],
+        train,
         *load_references(references, settings.resamples),
     )
     scores = {}

@@ -21,6 +21,7 @@ _EXAMPLES, _EXAMPLE_LENGTH = 6, 48
 @dataclass
 class Sample:
     train: Texts
+    train_share: float  # of the train split
     scored: Texts
     documents: Documents
     is_fresh: Array  # by scored document: no repeat of `train`
@@ -100,6 +101,8 @@ def write_sample(path: Path, pieces: list[Piece], train_chars: int, heldout_char
         "overall": [name for name in names if name in overall],
         "is_held_out": is_held_out or not own,
         "train_characters": len(train.chars),
+        "train_share": max(len(train.chars), 1)
+        / max(sum(each["characters"]["train"] for each in own), 1),
         "examples": _examples(texts, sources, hashes[:, 0], names),
     }
     arrays = {"sources": sources, "hashes": hashes[:, 0], "is_fresh": is_fresh}
@@ -111,6 +114,7 @@ def load_sample(path: str, resamples: int) -> Sample:
     names, overall = arrays.about["sources"], arrays.about["overall"]
     return Sample(
         train=arrays.texts("train"),
+        train_share=arrays.about["train_share"],
         scored=arrays.texts("scored"),
         documents=Documents(names, overall, arrays["sources"], arrays["hashes"], resamples),
         is_fresh=arrays["is_fresh"],

@@ -20,7 +20,12 @@ def segmentation(arm: Evidence) -> Iterator[Score]:
     total = int(position[-1]) + 1
 
     def spans(starts: Array, ends: Array) -> Array:
-        """Distinct, since the bytes of one character all have its span."""
+        """Tokens that share a character count as one, since no boundary is between them."""
+        is_apart = starts[1:] >= ends[:-1]
+        starts, ends = (
+            np.append(starts[:1], starts[1:][is_apart]),
+            np.append(ends[:-1][is_apart], ends[-1:]),
+        )
         starts, ends = position[starts], position[ends]
         return np.unique((starts * total + ends)[ends > starts])
 

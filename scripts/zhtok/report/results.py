@@ -16,6 +16,7 @@ class Results:
     comparison: Comparison
     sample: dict[str, Any]
     settings: Evaluation
+    corpus: list[dict[str, str]]  # corpus.csv
     models: pd.DataFrame | None  # lm.csv
 
     @cached_property

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from zhtok.arms.vocabulary import Header
+from zhtok.arms.vocabulary import Header, separators_of
 from zhtok.config import SPLITS, Export
 from zhtok.files import read_json, replacing
 from zhtok.jobs.job import Job
@@ -34,7 +34,7 @@ def _windows(ids: Array, bounds: Array, width: int, controls: dict[str, int]) ->
     counts = -(-lengths // room)
     kept = np.full(counts.sum(), room)
     kept[bounds_of(counts)[1:][counts > 0] - 1] = (lengths[counts > 0] - 1) % room + 1
-    padding, frame = controls.get("pad", controls["sep"]), (controls["cls"], controls["sep"])
+    padding, frame = controls.get("pad", controls["eos"]), ([controls["bos"]], [controls["eos"]])
     padded = padded_rows(ids, kept, width, padding, frame)
     features = {name: grid.ravel() for name, grid in padded._asdict().items()}
     return Rows(features, np.arange(len(kept) + 1) * width)
@@ -49,7 +49,7 @@ def rows_of(prefix: Path, export: Export, controls: dict[str, int]) -> Iterator[
         if export.window:
             yield _windows(ids, bounds, export.window, controls)
         elif export.end_with_sep:
-            ended = np.insert(ids, bounds[1:], controls["sep"])
+            ended = np.insert(ids, bounds[1:], controls["eos"])
             yield Rows({"input_ids": ended}, bounds + np.arange(len(bounds)))
         else:
             yield Rows({"input_ids": ids}, bounds)
@@ -102,7 +102,7 @@ def _write_merged(job: Job, prefix: Path, parts: Iterable[Rows], vocabulary_size
 
 def export_shards(job: Job, export: Export, arm: Header, listing: Path, folder: Path) -> None:
     listed: Listing = read_json(listing)
-    controls = arm["controls"]
+    controls = arm["controls"] | separators_of(arm["controls"])
     export.check_controls(listing.parent.name, export.needed_controls - set(controls))
 
     def parts(shard: Shard) -> Iterator[Rows]:

@@ -17,9 +17,9 @@ _PACKAGES = ("jieba", "numba", "numpy", "sentencepiece", "tokenizers", "unicoded
 _OUTCOMES = ("kept", "blank", "duplicate", "rejected")
 
 
-def write_account(path: Path, pieces: list[Piece], sources: list[str]) -> None:
-    """What became of every record."""
-    totals: dict[str, Counter[str]] = {source: Counter() for source in sources}
+def write_account(path: Path, pieces: list[Piece], weights: dict[str, float]) -> None:
+    """What became of every record, and each source's share of training before and after weights."""
+    totals: dict[str, Counter[str]] = {source: Counter() for source in weights}
     for piece in pieces:
         total = totals[piece["source"]]
         total.update(piece["records"], records=sum(piece["records"].values()))
@@ -28,8 +28,14 @@ def write_account(path: Path, pieces: list[Piece], sources: list[str]) -> None:
             total[f"{split}_characters"] += piece["characters"][split]
     columns = ["records", *_OUTCOMES]
     columns += [f"{split}_{unit}" for split in SPLITS for unit in ("documents", "characters")]
-    rows = ([source, *(total[name] for name in columns)] for source, total in totals.items())
-    write_csv(path, ["source", *columns], rows)
+    plain = {source: total["train_characters"] for source, total in totals.items()}
+    weighted = {source: count * weights[source] for source, count in plain.items()}
+    rows = (
+        [source, *(total[name] for name in columns), weights[source]]
+        + [counts[source] / (sum(counts.values()) or 1) for counts in (plain, weighted)]
+        for source, total in totals.items()
+    )
+    write_csv(path, ["source", *columns, "weight", "train_share", "weighted_share"], rows)
 
 
 def list_rejected(path: Path, pieces: list[Piece]) -> None:
@@ -52,7 +58,7 @@ def write_manifest(
         arms[name] = {
             "vocabulary": arm["digest"],
             "vocab_size": arm["size"],
-            "shards": shards[name],
+            "shards": shards.get(name, []),
         }
     packages = {"zhtok": __version__} | {name: version(name) for name in _PACKAGES}
     manifest = {"format": FORMAT_VERSION, "packages": packages, "config": config}

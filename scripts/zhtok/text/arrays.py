@@ -50,6 +50,15 @@ def batches(bounds: Array, size: int) -> Iterator[tuple[int, int]]:
     return pairwise(dict.fromkeys([0, *cuts, len(bounds) - 1]))
 
 
+def joined(parts: Iterable[tuple[Array, Array]]) -> tuple[Array, Array]:
+    """Ids and their bounds by document, from those of consecutive batches."""
+    listed = list(parts) or [(np.empty(0, np.uint32), np.zeros(1, np.int64))]
+    if len(listed) == 1:
+        return listed[0]
+    lengths = np.concatenate([bounds[1:] - bounds[:-1] for _, bounds in listed])
+    return np.concatenate([ids for ids, _ in listed]), bounds_of(lengths)
+
+
 @dataclass(slots=True)
 class Texts:
     """Document `i` is `chars[bounds[i]:bounds[i + 1]]`."""
@@ -112,6 +121,14 @@ class Tokens:
         """Tokens that cover their text exactly once, token `i` from `cuts[i]` to `cuts[i + 1]`."""
         return cls(ids, bounds, cuts[:-1], cuts[1:])
 
+    @classmethod
+    def join(cls, parts: Iterable[tuple["Tokens", int]]) -> Self:
+        """Of consecutive documents. Each part comes with the place where its text starts."""
+        listed = list(parts)
+        starts = np.concatenate([part.starts + np.int64(shift) for part, shift in listed])
+        ends = np.concatenate([part.ends + np.int64(shift) for part, shift in listed])
+        return cls(*joined((part.ids, part.bounds) for part, _ in listed), starts, ends)
+
     @property
     def lengths(self) -> Array:
         return np.diff(self.bounds)
@@ -122,9 +139,16 @@ class Tokens:
         return Tokens(ids, bounds_of(times)[self.bounds], starts, ends)
 
 
+def document_ends(texts: Texts) -> Array:
+    """1 at the last character of each document, and 0 elsewhere."""
+    ends = np.zeros(len(texts.chars) + 1, np.uint8)
+    ends[texts.bounds] = 1
+    return ends[1:]
+
+
 def isolate(word_ends: Array, chars: Array, is_alone: Array) -> Array:
     """Word ends with a cut on both sides of each character that `is_alone` marks."""
-    alone = is_alone[chars]
+    alone = is_alone.take(chars)
     ends: Array = word_ends | alone
     ends[:-1] |= alone[1:]
     return ends

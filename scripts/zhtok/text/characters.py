@@ -8,6 +8,8 @@ WHITESPACE = (
     "\u2028\u2029\u202f\u205f\u3000"
 )
 CLASSES = ("han", "latin", "digit", "punctuation", "whitespace", "other")
+# The blocks of unified and compatibility ideographs, each without its end.
+HAN_RANGES = ((0x3400, 0x4DC0), (0x4E00, 0xA000), (0xF900, 0xFB00), (0x20000, 0x34000))
 _PLANES_WITH_DIGITS = range(0x20000)
 
 

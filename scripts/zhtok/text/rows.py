@@ -13,12 +13,13 @@ class Padded(NamedTuple):
 
 
 def padded_rows(
-    ids: Array, lengths: Array, width: int, padding: int, frame: tuple[int, int] | None
+    ids: Array, lengths: Array, width: int, padding: int, frame: tuple[list[int], list[int]]
 ) -> Padded:
-    """`ids` cut into rows of these lengths, each between the two ids of `frame` if there is one."""
-    rows, margin = np.arange(len(lengths)), int(frame is not None)
+    """`ids` cut into rows of these lengths, each between the two parts of `frame`."""
+    rows, (before, after) = np.arange(len(lengths)), frame
     grid = np.full((len(rows), width), padding, ids.dtype)
-    grid.ravel()[positions_in(rows * width + margin, lengths)] = ids
-    if frame:
-        grid[:, 0], grid[rows, lengths + 1] = frame
-    return Padded(grid, (np.arange(width) < (lengths + 2 * margin)[:, None]).astype(ids.dtype))
+    grid.ravel()[positions_in(rows * width + len(before), lengths)] = ids
+    grid[:, : len(before)] = before
+    grid[rows[:, None], (len(before) + lengths)[:, None] + np.arange(len(after))] = after
+    is_filled = np.arange(width) < (lengths + len(before + after))[:, None]
+    return Padded(grid, is_filled.astype(ids.dtype))

@@ -13,7 +13,7 @@ LOOK_AHEAD = 16
 
 
 @helper
-def _key(chars: Array, start: int, end: int) -> int:
+def word_key(chars: Array, start: int, end: int) -> int:
     length = end - start
     if length > PACKED:
         key = 0
@@ -40,7 +40,7 @@ def _same(
 
 
 @helper
-def _find(
+def find_word(
     table: Array, known: Array, known_cuts: Array, key: int, chars: Array, start: int, end: int
 ) -> int:
     """The slot of this word, or the empty one where it belongs. Entries refer to `known`."""
@@ -69,7 +69,7 @@ def cuts_of(word_ends: Array) -> Array:
 def keys_of(chars: Array, cuts: Array) -> Array:
     keys = np.empty(len(cuts) - 1, np.int64)
     for word in range(len(keys)):
-        keys[word] = _key(chars, cuts[word], cuts[word + 1])
+        keys[word] = word_key(chars, cuts[word], cuts[word + 1])
     return keys
 
 
@@ -88,7 +88,7 @@ def _tally(
     distinct = 0
     for word in range(len(keys)):
         prefetch(table, home_slot(keys[min(word + LOOK_AHEAD, len(keys) - 1)], len(table)))
-        slot = _find(table, chars, cuts, keys[word], chars, cuts[word], cuts[word + 1])
+        slot = find_word(table, chars, cuts, keys[word], chars, cuts[word], cuts[word + 1])
         if table[slot].key == EMPTY:
             if distinct == len(first):
                 return -1
@@ -137,7 +137,7 @@ def look_up(
         while word_cuts[word] < bounds[document]:
             prefetch(table, home_slot(keys[min(word + LOOK_AHEAD, len(keys) - 1)], len(table)))
             start, end = word_cuts[word], word_cuts[word + 1]
-            entry = table[_find(table, known, known_cuts, keys[word], chars, start, end)]
+            entry = table[find_word(table, known, known_cuts, keys[word], chars, start, end)]
             if entry.key != EMPTY or len(symbol_of) == 0:
                 ids[tokens], cuts[tokens] = entry.word if entry.key != EMPTY else unknown, start
                 tokens += 1

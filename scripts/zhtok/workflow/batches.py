@@ -83,6 +83,5 @@ def parts_of(batches: list[Batch], job_bytes: int) -> dict[str, Part]:
         for members in packed(alike, job_bytes):
             size = sum(batch.text_size for batch in members)
             for index in range(count := max(1, -(-size // job_bytes))):
-                name = f"{members[0].name}_{members[-1].name}.{index}"
-                parts[name] = Part(members, (index, count), size // count)
+                parts[f"{members[0].name}.{index}"] = Part(members, (index, count), size // count)
     return parts

@@ -16,6 +16,7 @@ class LastRun(TypedDict):
     """Written as a run starts, so that it also speaks for one that fails."""
 
     corpus: dict[str, Any]  # by source: its path, and its files' digests
+    logs: dict[str, Any]  # the same for click logs
     frozen: dict[str, str]  # arm -> digest
     announced: dict[str, str]  # arm -> the digest that the user last heard of
     claimed: list[str]  # the results that the config asks for; see `tidy.left_out`
@@ -24,7 +25,7 @@ class LastRun(TypedDict):
 def recall() -> LastRun:
     if layout.LAST_RUN.exists():
         return read_json(layout.LAST_RUN)
-    last = LastRun(corpus={}, frozen={}, announced={}, claimed=[])
+    last = LastRun(corpus={}, logs={}, frozen={}, announced={}, claimed=[])
     if layout.MANIFEST.exists():
         manifest = read_json(layout.MANIFEST)
         for source in manifest["config"]["corpus"]:
@@ -68,8 +69,12 @@ def check_nothing_is_lost(last: LastRun, corpus: dict[str, Any], frozen: dict[st
             f"This run would replace the frozen ids of {', '.join(changed)}, and their shards. "
             f"Set `vocab_from` as it was in the run that froze them. {_WAY_ON}"
         )
+    check_no_folder_is_emptied(last["corpus"], corpus)
+
+
+def check_no_folder_is_emptied(before: dict[str, Any], corpus: dict[str, Any]) -> None:
     roots = [root_of(source["path"]).absolute() for source in corpus.values()]
-    for folder in sorted(_folders(last["corpus"]) - _folders(corpus)):
+    for folder in sorted(_folders(before) - _folders(corpus)):
         is_empty = folder.is_dir() and not any(files for _, _, files in os.walk(folder))
         if is_empty and any(map(folder.is_relative_to, roots)):
             raise InputError(

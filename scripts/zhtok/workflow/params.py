@@ -57,7 +57,7 @@ def params_input(project: Project, rules: Any, rule_name: str) -> Callable[[Any]
         if not project.is_submitter or f"{rule_name}.{name}" in project.outputs:
             return path
         with refusing():
-            project.start(has_text=rule_name not in _LOG_RULES)
+            project.start("logs" if rule_name in _LOG_RULES else "corpus")
             return write(name, wildcards, Path(path))
 
     def write(name: str, wildcards: Any, path: Path) -> str:

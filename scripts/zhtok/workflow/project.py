@@ -4,6 +4,7 @@ Hooks would not do for that: `module` and `--no-hooks` skip them.
 """
 
 import atexit
+import json
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -11,6 +12,8 @@ from contextlib import chdir, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+from snakemake.common.configfile import load_configfile
 
 from zhtok import layout
 from zhtok.config import Source
@@ -45,7 +48,12 @@ class Project:
         self._workflow, self._raw_config = workflow, raw_config
         self.root = Path(str(workflow.current_basedir))
         self.is_submitter = workflow.is_main_process  # and not a job on a cluster's node
-        if not self.is_submitter:
+        is_module = Path(workflow.basedir).resolve() != self.root.resolve()
+        if is_module and os.path.exists(
+            "zhtok.yaml"
+        ):  # a module's `config:` turns `configfile:` off
+            self._raw_config = raw_config = load_configfile("zhtok.yaml") | raw_config
+        if not self.is_submitter and _SENT_CONFIG.exists():
             run, raw_config = read_json(_SENT_CONFIG)
             if os.environ.get("ZHTOK_RUN", run) != run:
                 raise InputError("this job belongs to a run that has ended.")
@@ -59,8 +67,8 @@ class Project:
         self.claims: Callable[[], list[str]] = list
         self.bases: Callable[[], set[str]] = set
         self._batches: dict[str, list[Batch]] = {}
-        self._last_run: history.LastRun | None = None
-        is_module = Path(workflow.basedir).resolve() != self.root.resolve()
+        self._files: dict[str, dict[str, Any]] = {}  # by role, as in `history.LastRun`
+        self._started: set[str] = set()
         self._terminal = terminal.Terminal(workflow, is_module)
 
     @cached_property
@@ -114,30 +122,36 @@ class Project:
         return self._batches[role]
 
     def _list(self, role: str) -> None:
-        self.start(has_text=False)
         folder, sources, size = _LISTINGS / role, self.sources(role), self.config.job_bytes
         contents = list_sources(folder, sources, FORMATS_BY_ROLE[role], size, self.digests)
         for path, content in contents.items():
             self.write(path, content)
         self.digests.save()
-        found = read_json(folder / "files.json")
+        found = json.loads(contents[folder / "files.json"])
         for source in sources:
-            unread = found.get(source.name, {}).get("not_read", [])
+            unread = found[source.name]["not_read"]
             terminal.name_unread([str(root_of(source.path) / name) for name in unread])
-
-    def start(self, has_text: bool) -> None:
-        """While the graph is built, and so before Snakemake deletes any job's outputs."""
-        if not (self._has_folder and has_text) or self._last_run:
-            return
-        self.batches()
-        found, self._last_run = (
-            read_json(_LISTINGS / "corpus/files.json"),
-            (last := history.recall()),
-        )
-        corpus = {
-            source.name: {"path": source.path, "files": found[source.name]["files"]}
-            for source in self.sources("corpus")
+        self._files[role] = {
+            s.name: {"path": s.path, "files": found[s.name]["files"]} for s in sources
         }
+
+    def start(self, role: str) -> None:
+        """While the graph is built, and so before Snakemake deletes any job's outputs."""
+        if self._has_folder and role not in self._started:
+            self._started.add(role)
+            self.batches(role)
+            last = history.recall()
+            (self._start_text if role == "corpus" else self._start_logs)(last)
+            if self._runs_jobs:
+                write_json(layout.LAST_RUN, last)
+
+    def _start_logs(self, last: history.LastRun) -> None:
+        if not self.config.replace:
+            history.check_no_folder_is_emptied(last["logs"], self._files["logs"])
+        last["logs"] = self._files["logs"]
+
+    def _start_text(self, last: history.LastRun) -> None:
+        corpus = self._files["corpus"]
         frozen = {name: arm.header and arm.header["digest"] for name, arm in self.arms.items()}
         if not self.config.replace:
             history.check_nothing_is_lost(last, corpus, frozen)
@@ -145,9 +159,8 @@ class Project:
             last["announced"] = archive_vocabularies() | last["announced"]
         if self._runs_jobs:
             say(history.changes(last, corpus))
-            kept = {arm: digest for arm, digest in (last["frozen"] | frozen).items() if digest}
-            last.update({"corpus": corpus, "frozen": kept, "claimed": self.claims()})
-            write_json(layout.LAST_RUN, last)
+        kept = {arm: digest for arm, digest in (last["frozen"] | frozen).items() if digest}
+        last.update({"corpus": corpus, "frozen": kept, "claimed": self.claims()})
 
     def _finish(self, folder: Path) -> None:
         with chdir(folder):
@@ -157,9 +170,10 @@ class Project:
                 terminal.show_failures()
                 return
             if self._terminal.done:
-                tidy.tidy(self.outputs, self.bases() if self._last_run else set())
+                tidy.tidy(self.outputs, self.bases() if "corpus" in self._started else set())
             terminal.show_results({label.partition(".")[0] for label in self.outputs})
-            if last := self._last_run:
+            if "corpus" in self._started:
+                last, claimed = history.recall(), self.claims()
                 terminal.name_replaced(last["announced"], archived)
-                write_json(layout.LAST_RUN, last | {"announced": archived})
-                terminal.name_left_out(tidy.described(tidy.left_out(last["claimed"])))
+                write_json(layout.LAST_RUN, last | {"announced": archived, "claimed": claimed})
+                terminal.name_left_out(tidy.described(tidy.left_out(claimed)))

@@ -1,16 +1,15 @@
 """What a run says on the terminal. Snakemake's own account goes to its log file."""
 
-import csv
 import logging
 import sys
 import time
-from pathlib import Path
 from typing import Any
 
 from snakemake.logging import logger
 
 from zhtok import layout
 from zhtok.files import read_json
+from zhtok.tables import read_csv
 
 _SUMMARY_COLUMNS = {
     "vocab_size": "{:,.0f}", "chars_per_token": "{:.3f}", "lost_char_rate": "{:.3%}",
@@ -109,11 +108,6 @@ class Terminal:
         return False
 
 
-def _rows(path: Path) -> list[dict[str, str]]:
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
-
-
 def show_results(rules: set[str]) -> None:
     from tabulate import tabulate
 
@@ -124,7 +118,7 @@ def show_results(rules: set[str]) -> None:
                 row["arm"],
                 *(form.format(float(row[key])) if row[key] else "-" for key, form in forms),
             ]
-            for row in _rows(layout.SUMMARY)
+            for row in read_csv(layout.SUMMARY)
         ]
         header = ["arm", *_SUMMARY_COLUMNS]
         say(f"\n{tabulate(rows, header, colalign=alignment, disable_numparse=True)}\n")
@@ -132,5 +126,5 @@ def show_results(rules: set[str]) -> None:
         if rule in rules and path.exists():
             say(f"{what}: {path.absolute()}")
     for path in sorted(layout.METRICS.glob("*rejected.csv")):
-        if count := len(_rows(path)):
+        if count := len(read_csv(path)):
             say(f"Rejected records ({count:,}): {path.absolute()}")

@@ -52,12 +52,13 @@ def left_out(claimed: list[str]) -> dict[str, set[str]]:
 
 def described(unclaimed: dict[str, set[str]]) -> str:
     paths = [Path(group).parts[1:] for group in unclaimed if group != LM_TABLES]
-    arms = dict.fromkeys(parts[1] for parts in paths if parts[0] in ("vocab", "shards"))
+    arms = [parts[1] for parts in paths if parts[0] == "vocab"]
+    shards = [parts[1] for parts in paths if parts[0] == "shards" and parts[1] not in arms]
     exports = ["/".join(parts[1:]) for parts in paths if parts[0] == "exports"]
     has_models = LM_TABLES in unclaimed or any(parts[0] == "lm" for parts in paths)
     named = [
         f"{what} {', '.join(names)}"
-        for what, names in (("arms", arms), ("exports", exports))
+        for what, names in (("arms", arms), ("shards of", shards), ("exports", exports))
         if names
     ]
     return "; ".join(named + ["language models' scores"] * has_models)

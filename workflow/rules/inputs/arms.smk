@@ -1,5 +1,7 @@
 # What each arm is made from.
 
+WEIGHTS = {each.name: each.weight for each in settings.corpus if each.weight != 1}
+
 
 @cache
 def dictionary_name(arm):
@@ -17,6 +19,13 @@ def dictionary_file(name):
 def words_of(arm, part_names):
     name = dictionary_name(arm)
     return [f"zhtok-work/words/{name}/{part}.list" for part in part_names if name]
+
+
+@inspected
+def encoding_words(wildcards):
+    return words_of(
+        wildcards.arm, [wildcards.part] * arms[wildcards.arm].options.encodes_with_jieba
+    )
 
 
 def is_trained(arm):
@@ -47,7 +56,9 @@ def families():
     found = {}
     for name, arm in arms.items():
         if is_trained(name) and hasattr(kind_module(arm.kind), "learn_merges"):
-            found.setdefault(digest_of(arm.family, text_digest(True))[:12], []).append(name)
+            found.setdefault(digest_of(arm.family, text_digest(True), WEIGHTS)[:12], []).append(
+                name
+            )
     return found
 
 
@@ -85,9 +96,11 @@ def arm_files(arm):
 
 @cache
 def arm_digest(arm):
-    files = [] if arms[arm].user_words and not arms[arm].frozen else arm_files(arm).values()
-    text = is_trained(arm) and text_digest(True)
-    return digest_of(arms[arm].family, arms[arm].size, list(files), text, settings.normalize)
+    dictionary = getattr(arms[arm].options, "user_dict", None)  # it counts by its words
+    dictionary = dictionary and str(Path(dictionary).expanduser())
+    files = [digest for path, digest in arm_files(arm).items() if path != dictionary]
+    text = is_trained(arm) and (text_digest(True), WEIGHTS)
+    return digest_of(arms[arm].family, arms[arm].size, files, text, settings.normalize)
 
 
 def vocabulary_files(arm):

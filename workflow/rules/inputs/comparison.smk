@@ -29,7 +29,7 @@ def references_digest():
 @cache
 def scores_basis(*names):
     scored = text_digest(), references_digest(), settings.evaluation
-    return digest_of(scored, [(name, arm_digest(name)) for name in names])
+    return digest_of(scored, [(name, arm_digest(name), name in ENCODED_ARMS) for name in names])
 
 
 @refusing()

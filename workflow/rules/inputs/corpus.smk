@@ -36,6 +36,16 @@ def part_pieces(wildcards):
     return pieces_of(parts()[wildcards.part].batches)
 
 
+@inspected
+def part_share(wildcards):
+    return parts()[wildcards.part].share
+
+
+@inspected
+def part_basis(wildcards):
+    return " ".join(part_pieces(wildcards))
+
+
 def earlier_batches(wildcards):
     return list(batches())[: list(batches()).index(wildcards.batch)]
 

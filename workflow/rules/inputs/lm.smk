@@ -13,8 +13,14 @@ LM_RESULTS = [
 ]
 
 
+@cache
 def lm_basis():
-    return digest_of(text_digest(), list(map(arm_digest, arms)), LM_RUNS)
+    scripts = [
+        project.root / f"scripts/{name}.py" for name in ("read", "vocab", "lm_data", "train_lm")
+    ]
+    kinds = [module_file(f"zhtok.arms.kinds.{arm.kind}") for arm in arms.values()]
+    code = code_digest(*scripts, *dict.fromkeys(kinds))
+    return digest_of(text_digest(), list(map(arm_digest, arms)), LM_RUNS, code)
 
 
 @cache
@@ -23,9 +29,11 @@ def is_lm_asked():
     return not {*names, *LM_RESULTS}.isdisjoint(map(str, workflow.dag_settings.targets))
 
 
-@cache
-def is_lm_current():
+def lm_tables_hold():
     return ledger.basis_of(LM_TABLES) == lm_basis() and all(map(os.path.exists, LM_RESULTS))
+
+
+is_lm_current = cache(lm_tables_hold)  # as the run starts
 
 
 def if_lm_is_shown(path):

@@ -1,7 +1,8 @@
 # The files that the target `shards` makes.
 
-EXPORTS = {(arm, each.name): each for each in settings.exports for arm in each.arms or arms}
-SHARDS = [f"results/shards/{arm}/shards.json" for arm in arms]
+ENCODED_ARMS = [arm for arm in arms if settings.shards is None or arm in settings.shards]
+EXPORTS = {(arm, each.name): each for each in settings.exports for arm in each.arms or ENCODED_ARMS}
+SHARDS = [f"results/shards/{arm}/shards.json" for arm in ENCODED_ARMS]
 EXPORTED = [f"results/exports/{arm}/{form}/export.json" for arm, form in EXPORTS]
 
 

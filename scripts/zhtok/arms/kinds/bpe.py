@@ -23,20 +23,25 @@ class Options(JiebaOptions):
     max_token_length: Count | None = None
     split_punctuation: bool = False
     within_words: bool = False
+    learn_within_words: bool = False
     drop_whitespace: bool = False
     keep_rare_characters: bool = False
     sample_chars: Annotated[int, Within(ge=1, le=1_000_000_000)] = 500_000_000
 
     def __post_init__(self) -> None:
-        if self.user_dict and not self.within_words:
-            raise ValueError("user_dict has an effect only with `within_words: true`")
+        if self.user_dict and not (self.within_words or self.learn_within_words):
+            raise ValueError("user_dict needs `within_words` or `learn_within_words`")
 
     @property
     def has_tokenizer_json(self) -> bool:
         return not self.within_words
 
+    @property
+    def encodes_with_jieba(self) -> bool:
+        return self.within_words
+
     def user_words(self) -> UserWords | None:
-        return super().user_words() if self.within_words else None
+        return super().user_words() if self.within_words or self.learn_within_words else None
 
 
 def _first_tokens(options: Options, corpus: "TrainingCorpus") -> tuple[list[str], int]:
@@ -55,10 +60,12 @@ def _first_tokens(options: Options, corpus: "TrainingCorpus") -> tuple[list[str]
 
 def learn_merges(options: Options, corpus: "TrainingCorpus") -> list[tuple[str, str]]:
     """A smaller size's merges are the first of a larger one's, so sizes share this step."""
-    from zhtok.arms.encoder import NO_WORD_ENDS, symbol_table
+    from zhtok.arms.encoder import symbol_table
+    from zhtok.arms.merges import weighted_batches
+    from zhtok.arms.training import UNIT
     from zhtok.bpe import learn, training_text
-    from zhtok.corpus.piece_arrays import load_word_ends
     from zhtok.text import characters
+    from zhtok.text.arrays import document_ends, isolate
 
     def can_merge(char: str) -> bool:
         is_split = options.split_punctuation and characters.is_punctuation(char)
@@ -68,20 +75,23 @@ def learn_merges(options: Options, corpus: "TrainingCorpus") -> list[tuple[str, 
     mergeable = [token if len(token) == 1 and can_merge(token) else "" for token in tokens]
     symbol_of = symbol_table(mergeable, unknown=training_text.BARRIER)
     sampled = min(corpus.characters, options.sample_chars)
-    text = training_text.empty_text(sampled, max(options.size, len(tokens)))
-    for draw in corpus.sample(options.sample_chars):
-        texts, ends = draw.texts, NO_WORD_ENDS
-        if options.within_words:
-            ends = draw.of_characters(load_word_ends(corpus.words, draw.piece, "train"))
-        training_text.append(text, texts.chars, texts.bounds, symbol_of, ends)
+    runs = training_text.Runs(sampled, symbol_of, max(options.size, len(tokens)))
+    is_alone = symbol_of == training_text.BARRIER
+    for texts, ends, weight in weighted_batches(
+        corpus,
+        options.sample_chars,
+        lambda texts: isolate(document_ends(texts), texts.chars, is_alone),
+        only_han=not options.within_words,
+    ):
+        runs.add(texts.chars, ends, weight)
     banned = [[int(symbol_of[ord(char)]) for char in name] for name in CONTROL_TOKENS]
     with corpus.job.progress(options.size - len(tokens), " merges") as bar:
         merges = learn.learn_merges(
-            text,
+            runs.finished(),
             len(tokens),
             options.size,
-            options.min_pair_count,
-            options.max_token_length,
+            options.min_pair_count * UNIT,
+            learn.length_limit(options.max_token_length, len(tokens)),
             [ids for ids in banned if all(ids)],
             bar.update,
         )
@@ -127,14 +137,14 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
 
     from zhtok.arms.encoder import Encoder, symbol_table, unknown_as_bytes
     from zhtok.bpe import apply
-    from zhtok.bpe.merge_table import merge_table
+    from zhtok.bpe.merge_table import character_merge_table
     from zhtok.text.arrays import Array, Texts, Tokens, code_points
     from zhtok.text.characters import WHITESPACE
 
     model, user_words = vocabulary.model, vocabulary.user_words
     tables = (
         symbol_table(vocabulary.tokens),
-        *merge_table(model["merges"], len(vocabulary.tokens)),
+        *character_merge_table(model["merges"], len(vocabulary.tokens)),
     )
     first_byte_id, whitespace = model.get("first_byte_id"), code_points(WHITESPACE)
 

@@ -23,7 +23,7 @@ class Options(ArmOptions):
 
     @property
     def lacking_controls(self) -> set[str]:
-        return {"cls", "sep", "mask"} if self.fold else set()
+        return {"bos", "eos"} if self.fold else set()
 
 
 def train(options: Options, corpus: "TrainingCorpus") -> Vocabulary:

@@ -1,6 +1,9 @@
 """A unigram model trained by sentencepiece, over the same alphabet as the other kinds."""
 
 from dataclasses import dataclass
+from itertools import repeat
+from math import gcd
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from zhtok.arms import tokenizer_json
@@ -28,14 +31,15 @@ class Options(ArmOptions):
     sample_chars: Count = 10_000_000
 
 
-def _train_pieces(runs: list[str], size: int) -> dict[str, float]:
+def _train_pieces(runs: Path, size: int) -> dict[str, float]:
     import io
 
     import sentencepiece
 
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter(runs),
+        input=[runs],
+        input_format="tsv",
         model_writer=model,
         vocab_size=size + 1,
         hard_vocab_limit=False,
@@ -61,13 +65,22 @@ def train(options: Options, corpus: "TrainingCorpus") -> Vocabulary:
     reserved = CONTROL_TOKENS + BYTE_TOKENS * (cut_off > 0)
     alone = _ALONE + WHITESPACE + "<" * (cut_off > 0)
     mergeable = "".join(char for char in alphabet if not (char in alone or is_digit(char)))
-    runs = []
+    runs: list[tuple[str, int]] = []
     if mergeable:
         run = re.compile(f"[{re.escape(mergeable)}]{{1,{_LONGEST_RUN}}}")
         for draw in corpus.sample(options.sample_chars):
-            runs += run.findall("\n".join(draw.texts.strings()))
-    room = options.size - len(reserved) - len(alphabet) + len(set().union(*runs))
-    scores = _train_pieces(runs, room) if runs else {}
+            found = run.findall("\n".join(draw.texts.strings()))
+            runs += zip(found, repeat(corpus.weight_of(draw.piece)))
+    room = (
+        options.size
+        - len(reserved)
+        - len(alphabet)
+        + len({char for text, _ in runs for char in text})
+    )
+    with corpus.job.scratch_folder() as folder:
+        path, unit = Path(folder, "runs.tsv"), gcd(*{weight for _, weight in runs})
+        path.write_text("".join(f"{text}\t{weight // unit}\n" for text, weight in runs), "utf-8")
+        scores = _train_pieces(path, room) if runs else {}
     lowest = min(scores.values(), default=0.0)
     scores |= {char: lowest for char in alphabet if char not in scores}
     tokens = reserved + list(scores)

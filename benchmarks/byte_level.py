@@ -1,0 +1,114 @@
+"""Byte-level BPE beside its peers, on one core.
+
+./run benchmarks/byte_level.py qwen.tiktoken chinese.txt code/ [--only encode decode]
+
+A file has a document a line, and a folder a document a file.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import zhtok
+from byte_peers import SIZE
+from stages import HERE, TOKENIZERS_1, output_of, pieces_of
+from timing import read_lines, seconds
+from zhtok.arms.kinds import bytebpe
+
+ENCODERS = [
+    TOKENIZERS_1,
+    "fastokens==0.3.5",
+    "gigatoken==0.10.0",
+    "snaptokens==0.2.6",
+    "tiktoken==0.14.0",
+]
+PEERS = {
+    "encode": ENCODERS,
+    "decode": ENCODERS,
+    "train": ["gigabpe==0.1.0", "gigatoken==0.10.0", "rustbpe==0.1.0"],
+}
+QWEN = Path("results/vocab/qwen")
+_PATIENCE = 240  # seconds for a peer
+
+
+def encode(texts: list[str]) -> float:
+    fresh = [zhtok.load(QWEN) for _ in range(5)]
+    for tokenizer in fresh:
+        tokenizer.encode_flat(["warm", "up"])
+    turns = iter(fresh)
+    return seconds(lambda: next(turns).encode_flat(texts))
+
+
+def decode(texts: list[str]) -> float:
+    tokenizer = zhtok.load(QWEN)
+    Path("ids.json").write_text(json.dumps(tokenizer.encode_batch(texts)))
+    rows = json.loads(Path("ids.json").read_bytes())
+    tokenizer.decode(rows[0])
+    return seconds(lambda: list(map(tokenizer.decode, rows)))
+
+
+def train(texts: list[str]) -> float:
+    """From a file, as the peers do. Without the guards, so that the work is the same."""
+    Path("all.txt").write_text("\n".join(texts), "utf-8")
+    options = bytebpe.Options(size=SIZE, count_long_runs_once=False, max_han_length=None)
+    return seconds(lambda: bytebpe.learn_merges(options, pieces_of(Path("all.txt"))))
+
+
+def peer_seconds(stage: str, package: str) -> float | None:
+    isolated = ["uv", "run", "--no-project", "--isolated", "--with", package]
+    arguments = [stage, package.partition("=")[0], "texts.json", QWEN / "tokenizer.json"]
+    try:
+        return float(
+            output_of(*isolated, HERE / "byte_peers.py", *arguments, timeout=_PATIENCE).split()[-1]
+        )
+    except subprocess.TimeoutExpired:
+        return None
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("ranks", type=lambda name: Path(name).resolve())
+    parser.add_argument("texts", type=lambda name: Path(name).resolve(), nargs="+")
+    parser.add_argument("--only", nargs="+", choices=PEERS, default=list(PEERS))
+    parser.add_argument("--skip", nargs="+", default=[], help="peers, such as rustbpe")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        arm = {"name": "qwen", "kind": "pretrained", "source": str(options.ranks), "split": "qwen"}
+        workflow = [
+            sys.executable,
+            "-m",
+            "snakemake",
+            QWEN / "tokenizer.json",
+            "-s",
+            HERE.parent / "Snakefile",
+        ]
+        output_of(*workflow, "--cores", 1, "--config", f"arms={json.dumps([arm])}")
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        for path in options.texts:
+            files = sorted(path.iterdir()) if path.is_dir() else []
+            texts = [file.read_text("utf-8") for file in files] or read_lines(path)
+            Path("texts.json").write_text(json.dumps(texts))
+            millions = sum(map(len, texts)) / 1e6
+            print(f"{path.name}: {millions:.1f}M characters")
+            for stage in options.only:
+                ours = globals()[stage](texts)
+                print(f"{stage:<8}{'zhtok':<20}{millions / ours:8.2f} M chars/s", flush=True)
+                for package in (
+                    each for each in PEERS[stage] if each.partition("=")[0] not in options.skip
+                ):
+                    theirs = peer_seconds(stage, package)
+                    shown = (
+                        f"{millions / theirs:8.2f} M chars/s{theirs / ours:7.1f}x"
+                        if theirs
+                        else f"over {_PATIENCE} s"
+                    )
+                    print(f"{'':<8}{package:<20}{shown}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

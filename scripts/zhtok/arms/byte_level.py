@@ -1,0 +1,89 @@
+"""Encoding with a byte-level BPE vocabulary, ours or another's, on the kernels."""
+
+from functools import cached_property
+
+import numpy as np
+
+from zhtok.arms.encoder import Encoder
+from zhtok.arms.vocabulary import Vocabulary
+from zhtok.bpe import byte_apply
+from zhtok.bpe.byte_names import bytes_of, readable
+from zhtok.bpe.byte_tables import NO_TOKEN, byte_tables
+from zhtok.splits.splitter import piece_ends
+from zhtok.text.arrays import Array, Texts, Tokens, batches, bounds_of, joined, string_of
+
+_BATCH = 1 << 16  # characters whose scratch space stays in the CPU's cache
+
+
+class ByteLevelEncoder(Encoder):
+    """`merges` has a row of left, right and merged id for each rank. Tokens in `added` are not
+    made of bytes. With `takes_whole_pieces`, a piece that is an entry is taken without merging."""
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        merges: Array,
+        patterns: list[str],
+        added: set[int],
+        takes_whole_pieces: bool = False,
+    ) -> None:
+        super().__init__(vocabulary, self._cut_with_spans, shortcut=lambda: self._ids_of_string)
+        self.merges, self.patterns, self.added = merges, patterns, added
+        self.takes_whole_pieces = takes_whole_pieces
+        self._caches: list[byte_apply.Cache] = []  # that no thread is using
+
+    @cached_property
+    def spellings(self) -> list[bytes]:
+        tokens = enumerate(self.vocabulary.tokens)
+        return [name.encode() if id in self.added else bytes_of(name) for id, name in tokens]
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return list(map(readable, self.spellings))
+
+    @cached_property
+    def tables(self) -> byte_apply.ByteTables:
+        plain = [b"" if id in self.added else each for id, each in enumerate(self.spellings)]
+        return byte_tables(plain, self.merges, self.takes_whole_pieces)
+
+    def _ids_of_batch(self, texts: Texts) -> tuple[Array, Array]:
+        ends = piece_ends(self.patterns, texts)
+        try:
+            cache = self._caches.pop()
+        except IndexError:
+            cache = byte_apply.new_cache()
+        if len(texts.chars) < 4 * _BATCH:
+            found = byte_apply.encode(texts.chars, texts.bounds, ends, self.tables, cache)
+        else:  # a very long document is taken some pieces at a time
+            cuts = np.flatnonzero(ends)[:: _BATCH // 64] + 1
+            stretches, parts = Texts(texts.chars, np.union1d(texts.bounds, cuts)), []
+            for first, last in batches(stretches.bounds, _BATCH):
+                part, (start, end) = stretches.between(first, last), stretches.bounds[[first, last]]
+                parts.append(
+                    byte_apply.encode(part.chars, part.bounds, ends[start:end], self.tables, cache)
+                )
+            ids, bounds = joined(parts)
+            found = ids, bounds[np.searchsorted(stretches.bounds, texts.bounds)]
+        self._caches.append(cache)  # not after an error, which may have left it half written
+        return found
+
+    def ids(self, texts: Texts, word_ends: Array | None = None) -> tuple[Array, Array]:
+        return joined(
+            self._ids_of_batch(texts.between(*each)) for each in batches(texts.bounds, _BATCH)
+        )
+
+    def _ids_of_string(self, text: str) -> list[int]:
+        return self.ids(Texts.of([text]))[0].tolist()
+
+    def _cut_with_spans(self, texts: Texts, _word_ends: Array) -> Tokens:
+        """A token covers every character that it has a byte of."""
+        ids, bounds = ByteLevelEncoder.ids(self, texts)
+        utf8 = np.frombuffer(string_of(texts.chars).encode(errors="surrogatepass"), np.uint8)
+        character_of = np.cumsum(utf8 & 0xC0 != 0x80, dtype=np.int32) - 1
+        character_of = character_of[(self.tables.byte_ids != NO_TOKEN)[utf8]]
+        cuts = bounds_of(self._lengths[ids])
+        return Tokens(ids, bounds, character_of[cuts[:-1]], character_of[cuts[1:] - 1] + 1)
+
+    @cached_property
+    def _lengths(self) -> Array:
+        return np.fromiter(map(len, self.spellings), np.int32)

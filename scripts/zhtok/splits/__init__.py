@@ -1,0 +1,1 @@
+"""Splits: the regular expressions that cut text into pieces before byte-level BPE."""
