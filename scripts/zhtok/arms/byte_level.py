@@ -12,7 +12,7 @@ from zhtok.bpe.byte_tables import NO_TOKEN, byte_tables
 from zhtok.splits.splitter import piece_ends
 from zhtok.text.arrays import Array, Texts, Tokens, batches, bounds_of, joined, string_of
 
-_BATCH = 1 << 16  # characters whose scratch space stays in the CPU's cache
+_BATCH = 1 << 18
 
 
 class ByteLevelEncoder(Encoder):
@@ -52,22 +52,13 @@ class ByteLevelEncoder(Encoder):
             cache = self._caches.pop()
         except IndexError:
             cache = byte_apply.new_cache()
-        if len(texts.chars) < 4 * _BATCH:
-            found = byte_apply.encode(texts.chars, texts.bounds, ends, self.tables, cache)
-        else:  # a very long document is taken some pieces at a time
-            cuts = np.flatnonzero(ends)[:: _BATCH // 64] + 1
-            stretches, parts = Texts(texts.chars, np.union1d(texts.bounds, cuts)), []
-            for first, last in batches(stretches.bounds, _BATCH):
-                part, (start, end) = stretches.between(first, last), stretches.bounds[[first, last]]
-                parts.append(
-                    byte_apply.encode(part.chars, part.bounds, ends[start:end], self.tables, cache)
-                )
-            ids, bounds = joined(parts)
-            found = ids, bounds[np.searchsorted(stretches.bounds, texts.bounds)]
+        found = byte_apply.encode(texts.chars, texts.bounds, ends, self.tables, cache)
         self._caches.append(cache)  # not after an error, which may have left it half written
         return found
 
     def ids(self, texts: Texts, word_ends: Array | None = None) -> tuple[Array, Array]:
+        if len(texts.chars) < 2 * _BATCH:
+            return self._ids_of_batch(texts)
         return joined(
             self._ids_of_batch(texts.between(*each)) for each in batches(texts.bounds, _BATCH)
         )

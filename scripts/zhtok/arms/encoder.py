@@ -1,11 +1,10 @@
 """A vocabulary put to work: text to tokens, and ids to text."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
-from zhtok.arms.decoding import decoder_for
 from zhtok.arms.kinds import kind_module
 from zhtok.arms.vocabulary import UNKNOWN, Vocabulary
 from zhtok.text.arrays import CODE_POINTS, Array, Texts, Tokens, batches, joined, positions_in
@@ -15,6 +14,7 @@ Decoder = Callable[[Sequence[int]], str]
 StringEncoder = Callable[[str], list[int]]
 
 NO_WORD_ENDS = np.empty(0, np.uint8)
+_SHORT_ROW = 12  # ids that are decoded in less time than a kernel takes to call
 _BATCH = 1 << 15  # characters whose scratch space stays in the CPU's cache
 
 
@@ -85,7 +85,22 @@ class Encoder:
     def decoder(self, hidden: set[int]) -> Decoder:
         """Leaves the `hidden` ids out. An id that is not in the vocabulary raises an error."""
         spellings = [b"" if id in hidden else each for id, each in enumerate(self.spellings)]
-        return decoder_for(spellings)
+
+        @cache
+        def for_long_rows() -> Decoder:
+            from zhtok.arms.decoding import row_decoder
+
+            return row_decoder(spellings)
+
+        def decode(ids: Sequence[int]) -> str:
+            if len(ids) > _SHORT_ROW:
+                return for_long_rows()(ids)
+            # A negative id would wrap round to a token.
+            return b"".join([spellings[id if id >= 0 else len(spellings)] for id in ids]).decode(
+                "utf-8", "replace"
+            )
+
+        return decode
 
 
 def encoder_for(vocabulary: Vocabulary) -> Encoder:

@@ -204,7 +204,7 @@ class Tokenizer:
         listed = ids.tolist() if hasattr(ids, "tolist") else ids
         try:
             return self._decoders[keep_special](listed)
-        except (LookupError, TypeError):
+        except (LookupError, OverflowError, TypeError):
             if not all(isinstance(id, Integral) for id in listed):
                 raise TypeError("Expected one flat sequence of integer ids.") from None
             wrong = next(id for id in listed if not 0 <= id < self.size)

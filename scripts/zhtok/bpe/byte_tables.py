@@ -30,6 +30,7 @@ Edge = list[tuple[int, int]]  # each token at one end of a character, and the ra
 class ByteTables(NamedTuple):
     merges: MergeTable
     byte_ids: Array  # NO_TOKEN for a byte that the vocabulary lacks
+    lacks_ascii: bool
     characters: Array  # a CHARACTER for each code point
     loses_start: Array  # [a character's `start`, the previous one's `before`]
     loses_end: Array  # [a character's `end`, the next one's `after`]
@@ -167,6 +168,7 @@ def byte_tables(spellings: list[bytes], merges: Array, takes_whole_pieces: bool)
     return ByteTables(
         table,
         by_byte,
+        NO_TOKEN in byte_ids[:0x80],
         characters,
         loses_start,
         loses_end,

@@ -227,10 +227,12 @@ def learn_merges(
     (cells, weights), (cursor, seen) = text, np.zeros((2, size + 1), np.int64)
     positions = np.empty(2 * len(cells) + 2, np.int32)
     # Only what is filled takes memory, and indexing again frees the lists of merged pairs.
-    most_positions = min(len(positions), max(len(cells) + len(cells) // 8, _SPARE_POSITIONS))
+    most_positions = min(len(positions), max(len(cells), _SPARE_POSITIONS))
     total = total_weight(text)
     # On Chinese text the last merge's count is a few times this.
-    floor = max(min_count, total // (40 * (size - first_id)))
+    usual_floor = max(min_count, total // (40 * (size - first_id)))
+    # Where room is short, the commonest pairs go first by themselves, which shortens the text.
+    floor = usual_floor if most_positions > len(cells) else max(usual_floor, total // 4000)
     token = first_id
     while token < size:
         if token > first_id:
@@ -267,5 +269,5 @@ def learn_merges(
         if status == EXHAUSTED:
             if floor == min_count:
                 break
-            floor = max(min_count, floor // 8)
+            floor = max(min_count, min(floor // 8, usual_floor))
     return [(key >> ID_BITS, key & ID_MASK) for key in entries.parts[first_id:token].tolist()]

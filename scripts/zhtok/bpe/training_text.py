@@ -179,16 +179,23 @@ def weight_at(weights: Array, position: int) -> int:
 @kernel
 def compacted(cells: Array, weights: Array, length: Array) -> tuple[Array, Array]:
     """In place, with one cell for each token that has `length` cells."""
-    kept, new_weights = unsigned(0), np.empty(len(weights), np.int64)
-    position, weight, block = unsigned(0), weights[0], unsigned(0)
-    while position < len(cells):
-        if weight_at(weights, position) != weight:
-            while kept % unsigned(_BLOCK):
+    kept = following = first_block = unsigned(0)
+    new_weights, block_size = np.empty(len(weights), np.int64), unsigned(_BLOCK)
+    for block in range(len(weights)):
+        is_last = block + 1 == len(weights)
+        for position in range(
+            unsigned(block * _BLOCK), unsigned(len(cells) if is_last else (block + 1) * _BLOCK)
+        ):
+            cells[kept] = token = cells[position]
+            starts_token = position == following
+            following = position + unsigned(length[token]) if starts_token else following
+            kept += unsigned(starts_token)
+        if is_last:
+            new_weights[first_block] = weights[block]
+        elif weights[block + 1] != weights[block]:
+            while kept % block_size:
                 cells[kept] = BARRIER
                 kept += unsigned(1)
-            new_weights[block : kept // unsigned(_BLOCK)] = weight
-            weight, block = weight_at(weights, position), kept // unsigned(_BLOCK)
-        cells[kept] = token = cells[position]
-        kept, position = kept + unsigned(1), position + unsigned(length[token])
-    new_weights[block] = weight
-    return cells[:kept], new_weights[: block + unsigned(1)]
+            new_weights[first_block : kept // block_size] = weights[block]
+            first_block = kept // block_size
+    return cells[:kept], new_weights[: first_block + unsigned(1)]

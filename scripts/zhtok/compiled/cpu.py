@@ -66,8 +66,18 @@ def _eight_bytes(_typing: Any, array: Any, _start: Any) -> Any:
     return numba.uint64(array, numba.intp), generate
 
 
+def _store_eight_bytes(_typing: Any, array: Any, _start: Any, _word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments)
+        builder.store(arguments[2], builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
+        return context.get_dummy_value()
+
+    return numba.void(array, numba.intp, numba.uint64), generate
+
+
 # eight_bytes(array, start) is the uint64 at any place in a uint8 array that reaches to `start + 8`.
 eight_bytes: Callable[[Any, Any], int] = cast(Any, intrinsic(_eight_bytes))
+store_eight_bytes: Callable[[Any, Any, Any], None] = cast(Any, intrinsic(_store_eight_bytes))
 # prefetch(array, index) asks the CPU to load an item that is needed soon. Any index is safe.
 prefetch: Callable[[Any, Any], None] = cast(Any, intrinsic(_prefetch))
 # smallest(array, start, count) is the least `array[start + lane] << LANE_BITS | lane` over the

@@ -10,7 +10,7 @@ from zhtok.splits.machine import AT_END, Machine, compile_pattern
 from zhtok.splits.syntax import Unsupported
 from zhtok.text.arrays import Array, Texts, document_ends, string_of
 
-_STREAMS = 4
+_WIDTH = 264  # of a stretch; no power of two, so that the stretches share no set of the cache
 
 
 @helper
@@ -21,22 +21,29 @@ def _step(table: Array, state: int, columns: Array, states: Array, position: int
 
 @helper
 def _scan(table: Array, columns: Array, states: Array) -> None:
-    """Each step waits for the last, so four stretches are run at once, from guessed states."""
-    width = unsigned(len(columns) // _STREAMS)
-    first = second = third = fourth = np.uint8(0)
-    for position in range(width):
-        first = _step(table, first, columns, states, position)
-        second = _step(table, second, columns, states, position + width)
-        third = _step(table, third, columns, states, position + unsigned(2) * width)
-        fourth = _step(table, fourth, columns, states, position + unsigned(3) * width)
-    for position in range(unsigned(_STREAMS) * width, unsigned(len(columns))):
-        fourth = _step(table, fourth, columns, states, position)
+    """Each step waits for the last, so eight stretches are run at once, from guessed states."""
+    size, width, one = unsigned(len(columns)), unsigned(_WIDTH), unsigned(1)
+    guessed_end = size - size % (unsigned(8) * width)
+    for block in range(unsigned(0), guessed_end, unsigned(8) * width):
+        a = b = c = d = e = f = g = h = np.uint8(0)
+        for at in range(block, block + width):
+            a = _step(table, a, columns, states, at)
+            b = _step(table, b, columns, states, at + width)
+            c = _step(table, c, columns, states, at + unsigned(2) * width)
+            d = _step(table, d, columns, states, at + unsigned(3) * width)
+            e = _step(table, e, columns, states, at + unsigned(4) * width)
+            f = _step(table, f, columns, states, at + unsigned(5) * width)
+            g = _step(table, g, columns, states, at + unsigned(6) * width)
+            h = _step(table, h, columns, states, at + unsigned(7) * width)
     # A wrong guess is mended up to where the true states meet the guessed ones.
-    for stream in range(1, _STREAMS if width else 0):
-        for position in range(unsigned(stream) * width, unsigned(len(columns))):
-            guessed = states[position]
-            if _step(table, states[position - unsigned(1)], columns, states, position) == guessed:
+    for start in range(width, guessed_end, width):
+        for at in range(start, start + width):
+            guess = states[at]
+            if _step(table, states[at - one], columns, states, at) == guess:
                 break
+    state = states[guessed_end - one] if guessed_end else np.uint8(0)
+    for at in range(guessed_end, size):
+        state = _step(table, state, columns, states, at)
 
 
 @kernel
