@@ -19,8 +19,8 @@ from zhtok.arms.training import TrainingCorpus
 from zhtok.config import Export, Source
 from zhtok.corpus.discover import find_files, group_files
 from zhtok.corpus.read import read_batch
+from zhtok.exports.rows import rows_of, write_tfrecord
 from zhtok.jobs.job import Job
-from zhtok.shards.export import rows_of, write_tfrecord
 from zhtok.text.arrays import Texts
 from zhtok.words.segmenter import Segmenter
 

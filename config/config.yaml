@@ -7,17 +7,21 @@
 # corpus:
 #   - {name: news, path: "news/*.jsonl.gz", text_field: body}
 #   - {name: books, path: books/, encoding: gb18030, document: file}
+#   - {name: code, path: code/, document: file, weight: 2}
 #   - {name: forum, path: forum.csv, eval_only: true}
 
 # The share of documents that is kept from training, to score the arms on.
 heldout: 0.02
 
-# The tokenizers to build. Without it: char, bpe8k, bpe32k, word50k, wordfb and charfold.
+# The tokenizers to build. Without it: char, bpe8k, bpe32k, word50k, wordfb, charfold and byte32k.
 # arms:
 #   - char
-#   - {name: bpe, kind: bpe, size: [16000, 32000], byte_fallback: true}
+#   - {name: llm, kind: bytebpe, size: [32000, 64000], learn_within_words: true}
 #   - {name: words, kind: word, size: 50000, fallback: true}
 #   - {name: mbert, kind: pretrained, source: google-bert/bert-base-multilingual-cased}
+
+# The arms to encode the whole corpus with. The others are only compared.
+# shards: [char, llm-64000]
 
 # A copy of results/vocab, whose arms are loaded and not trained, so that their ids stay.
 # vocab_from: frozen/v1
@@ -30,6 +34,5 @@ heldout: 0.02
 # gold: gold.conllu
 # labelled: reviews.csv
 
-# Other forms of the shards: megatron (one merged shard), parquet or tfrecord.
-# exports:
-#   - {format: megatron, arms: [char], end_with_sep: true}
+# Forms for other programs. See docs/exports.md.
+# exports: [blend, tiktoken, gguf]

@@ -1,10 +1,10 @@
 from pathlib import Path
 
 from zhtok.config import Export
+from zhtok.exports.rows import export_shards
 from zhtok.files import read_json, write_json
 from zhtok.jobs.entry import run
 from zhtok.jobs.job import Job
-from zhtok.shards.export import export_shards
 from zhtok.shards.listing import FORMAT_VERSION
 
 
@@ -13,10 +13,9 @@ def main(
 ) -> None:
     arm = read_json(vocabulary)
     export_shards(job, export, arm, shards, about.parent)
+    job.write_list(files, [])
     write_json(job.result(about), {"format": FORMAT_VERSION, "vocabulary": arm["digest"]})
     job.settle()
-    del job.results[str(about)]  # Snakemake watches that one
-    job.write_list(files, [])
 
 
 if __name__ == "__main__":

@@ -1,16 +1,14 @@
 from pathlib import Path
 
-from zhtok.arms.build import huggingface_files, publish
+from zhtok.arms.build import frozen_huggingface_files, huggingface_files
+from zhtok.arms.vocabulary import read_vocabulary
 from zhtok.jobs.entry import run
 from zhtok.jobs.job import Job
 
 
 def main(job: Job, vocabulary: Path, frozen: str | None) -> None:
-    publish(
-        job,
-        vocabulary.parent,
-        huggingface_files(vocabulary.parent, Path(frozen) if frozen else None),
-    )
+    files = frozen_huggingface_files(Path(frozen)) if frozen else None
+    job.publish(vocabulary.parent, files or huggingface_files(read_vocabulary(vocabulary.parent)))
 
 
 if __name__ == "__main__":

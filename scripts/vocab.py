@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Any
 
-from zhtok.arms.build import frozen_vocabulary, publish, train_vocabulary
+from zhtok.arms.build import frozen_vocabulary, train_vocabulary
 from zhtok.arms.kinds import options_of
 from zhtok.corpus.pieces import pieces_in
 from zhtok.files import read_json
@@ -25,15 +25,15 @@ def main(
     frozen: str | None,
 ) -> None:
     if frozen:
-        return publish(job, header.parent, frozen_vocabulary(Path(frozen)))
-    from zhtok.arms.training import TrainingCorpus  # only training needs NumPy
+        files = frozen_vocabulary(Path(frozen))
+    else:
+        from zhtok.arms.training import TrainingCorpus  # only training needs NumPy
 
-    corpus = TrainingCorpus(job, pieces_in(pieces), dict(items_in(words)), weights)
-    corpus.user_words = saved_words(dictionary) if dictionary else None
-    corpus.merges = read_json(merges) if merges else None
-    return publish(
-        job, header.parent, train_vocabulary(corpus, options_of(kind, options), normalize)
-    )
+        corpus = TrainingCorpus(job, pieces_in(pieces), dict(items_in(words)), weights)
+        corpus.user_words = saved_words(dictionary) if dictionary else None
+        corpus.merges = read_json(merges) if merges else None
+        files = train_vocabulary(corpus, options_of(kind, options), normalize)
+    job.publish(header.parent, files, outdates=[f"tokenizer_json.{job.name}"])
 
 
 if __name__ == "__main__":

@@ -6,8 +6,21 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from cluster import slurm_cluster
-from support import SMALL_ARMS, TWO_BATCHES, Project, gold_sentences, jsonl, lines, news, reviews
+from support import (
+    SMALL_ARMS,
+    TWO_BATCHES,
+    Project,
+    code_files,
+    english,
+    gold_sentences,
+    jsonl,
+    lines,
+    news,
+    ranks_of,
+    reviews,
+)
 from zhtok.arms.kinds import KINDS
+from zhtok.splits.patterns import SPLITS
 
 settings.register_profile(
     "seeded",
@@ -43,6 +56,8 @@ EVERY_ARM = [
     {"name": "digits", "kind": "word", "size": 3000, "single_digits": True},
     {"name": "unigram", "kind": "unigram", "size": 3000},
     {"name": "pretrained", "kind": "pretrained", "source": "outside.json"},
+    {"name": "bytebpe", "kind": "bytebpe", "size": 3000},
+    {"name": "extend", "kind": "extend", "source": "outside.json", "add": 1500},
 ]
 ARM_NAMES = [arm if isinstance(arm, str) else arm["name"] for arm in EVERY_ARM]
 assert {arm["kind"] for arm in EVERY_ARM if "kind" in arm} | {"char"} == set(KINDS), (
@@ -144,3 +159,62 @@ def compared(once):
         "labelled": "labelled.jsonl",
     }
     return once("compared", config, prepare)
+
+
+@pytest.fixture(scope="session")
+def byte_level(once):
+    """Byte-level arms of every sort, on Chinese, English and code, with their exports."""
+
+    def prepare(project):
+        project.write("news.txt", lines(news(400)))
+        project.write("english.txt", lines(english()))
+        for path in code_files():
+            project.write(f"code/{path.name}", path.read_text())
+        project.write("code/package.json", "{\n}")
+        project.write("chat.jinja", "{{ messages[0].content }}<end>")
+        project.write("terms.txt", "\ufeff对乙酰氨基酚\r\n\r\n对乙酰水杨酸\n维生素B12\n")
+        project.write("ranks.tiktoken", ranks_of(_byte_level_tokenizer()))
+        base = json.loads(_byte_level_tokenizer())
+        base["normalizer"], vocab = {"type": "NFC"}, base["model"]["vocab"]
+        vocab["<unused>"] = vocab.pop("ñ")  # the byte 0xF1
+        think = base["added_tokens"][0] | {"id": len(vocab), "content": "<think>", "special": False}
+        base["added_tokens"].append(think)
+        project.write("base/tokenizer.json", json.dumps(base))
+        settings = {
+            "eos_token": {"content": "</s>"},
+            "chat_template": "{{ messages[0].content }}</s>",
+        }
+        project.write("base/tokenizer_config.json", json.dumps(settings))
+        project.build("all")
+
+    own = {"special_tokens": ["<pad>", "<go>", "<end>"], "eos_token": "<end>", "bos_token": "<go>"}
+    own |= {"pad_token": "<pad>", "reserved": 4, "chat_template": "chat.jinja"}
+    ranks = {"kind": "pretrained", "source": "ranks.tiktoken", "split": "qwen"}
+    arms = [
+        *({"name": split, "kind": "bytebpe", "size": 2000, "split": split} for split in SPLITS),
+        {"name": "own", "kind": "bytebpe", "size": 2000, "split": {"regex": r"\w+"}, **own},
+        {"name": "ranks", **ranks, "special_tokens": {"<|endoftext|>": 1300}},
+        {"name": "base", "kind": "pretrained", "source": "base"},
+        {
+            "name": "more",
+            "kind": "extend",
+            "source": "base",
+            "add": [300, 1200],
+            "terms": "terms.txt",
+        },
+        "char",
+    ]
+    corpus = [
+        "news.txt",
+        {"name": "../english", "path": "english.txt"},
+        {"path": "code", "document": "file", "weight": 2.5},
+    ]
+    exports = [
+        {"format": "blend", "sequence_length": 2000, "arms": ["qwen"]},
+        "tiktoken",
+        "gguf",
+        "bert",
+    ]
+    config = {"corpus": corpus, "arms": arms, "shards": ["qwen", "more-1200"], "exports": exports}
+    config |= {"heldout": 0.1, "piece_bytes": 50_000, "evaluation": {"train_chars": 30_000}}
+    return once("byte_level", config, prepare)

@@ -1,5 +1,6 @@
 """What every arm promises, through `zhtok.load`."""
 
+import itertools
 import pickle
 import shutil
 import subprocess
@@ -19,7 +20,18 @@ from zhtok.errors import InputError
 
 SPACED = ["1 2", "12", "1   2", "1\t2", "1\u30002", "你好12", "我[MASK]爱[PAD]"]
 TEXTS = [*news(30, 4000), *SPACED, "", "𠮷𠮷 <s> é\r\n", ""]
-KEEP_TEXT = ["char", "bpe", "bpe32k", "bytes", "inwords", "word", "unigram", "pretrained"]
+KEEP_TEXT = [
+    "char",
+    "bpe",
+    "bpe32k",
+    "bytes",
+    "inwords",
+    "word",
+    "unigram",
+    "pretrained",
+    "bytebpe",
+    "extend",
+]
 load = cache(lambda project, arm: project.tokenizer(arm))
 
 
@@ -63,7 +75,7 @@ def test_the_exported_file_gives_the_same_ids_and_text(compared, arm):
     assert path.exists() == (tokenizer.kind != "word" and arm != "inwords")
     if path.exists():
         theirs = exported(compared, arm)
-        theirs.encode_special_tokens = arm == "pretrained"
+        theirs.encode_special_tokens = arm in ("pretrained", "extend")
         for text in TEXTS:
             ids = theirs.encode(text).ids
             assert (ids, theirs.decode(ids)) == (tokenizer.encode(text), tokenizer.decode(ids))
@@ -92,7 +104,7 @@ def test_whitespace_is_kept(compared, arm):
     assert [tokenizer.decode(ids) for ids in tokenizer.encode_batch(SPACED)] == SPACED
 
 
-@pytest.mark.parametrize("arm", ["bytes", "pretrained"])
+@pytest.mark.parametrize("arm", ["bytes", "pretrained", "bytebpe", "extend"])
 @settings(max_examples=50)
 @given(text=st.text())
 def test_byte_arms_round_trip_any_text(compared, arm, text):
@@ -145,6 +157,10 @@ def test_special_ids_padding_and_truncation(compared):
 def test_misuse_is_named(compared):
     with pytest.raises(InputError, match="Id -100"):
         load(compared, "char").decode([5, -100])
+    for arm, count in itertools.product(("char", "bytebpe"), (1, 40)):
+        for wrong in (-load(compared, arm).size - 1, load(compared, arm).size, 2**40):
+            with pytest.raises(InputError, match=f"Id {wrong} "):
+                load(compared, arm).decode([5] * count + [wrong])
     with pytest.raises(InputError, match=r"no \[CLS\]"):
         load(compared, "charfold").encode("你", add_special=True)
     with pytest.raises(TypeError, match="one flat sequence"):

@@ -225,8 +225,11 @@ def test_bpe_beyond_16_bits(tmp_path):
     assert project.ids("bpe")[1:] == [[66_006], [66_006]]
 
 
-def test_index_offsets_pass_32_bits(tmp_path):
-    megatron.write_index(tmp_path / "a.idx", np.array([2**30, 2**30, 1], np.int32), np.dtype("<u2"))
+def test_index_offsets_pass_32_bits(tmp_path, monkeypatch):
+    monkeypatch.setattr(megatron, "_AT_A_TIME", 2)
+    megatron.write_index(
+        tmp_path / "a.idx", [np.array([2**30]), np.array([2**30, 1])], np.dtype("<u2")
+    )
     header, body = (content := (tmp_path / "a.idx").read_bytes())[:34], content[34:]
     assert (
         header

@@ -2,7 +2,6 @@
 
 import json
 import random
-from unittest import mock
 
 import numpy as np
 import pytest
@@ -14,8 +13,8 @@ from support import news, reviews
 from zhtok.arms.encoder import NO_WORD_ENDS, symbol_table
 from zhtok.bpe import apply, training_text
 from zhtok.bpe import learn as bpe_train
-from zhtok.bpe.merge_table import merge_table
-from zhtok.text.arrays import Texts
+from zhtok.bpe.merge_table import character_merge_table
+from zhtok.text.arrays import Texts, document_ends
 
 # Few letters make for ties and overlapping pairs, and runs beyond the short path's length.
 TEXTS = st.lists(
@@ -40,15 +39,21 @@ def library(texts, size, **options):
     return tokenizer, sorted(ids, key=ids.get), [(ids[a], ids[b]) for a, b in model["merges"]]
 
 
-def learn(strings, size, **options):
-    tokens, texts = ["[PAD]", "[UNK]", *sorted(set("".join(strings)))], Texts.of(strings)
-    text = training_text.empty_text(len(texts.chars), size)
-    training_text.append(text, texts.chars, texts.bounds, symbol_table(tokens), NO_WORD_ENDS)
-    return bpe_train.learn_merges(text, len(tokens), size, **options)
+def learn(strings, size, min_count=2, max_length=None, weights=(1,)):
+    """The strings take turns at the weights."""
+    tokens = ["[PAD]", "[UNK]", *sorted(set("".join(strings)))]
+    runs = training_text.Runs(1, symbol_table(tokens), size)  # so that its room must grow
+    for turn, weight in enumerate(weights):
+        texts = Texts.of(strings[turn :: len(weights)])
+        runs.add(texts.chars, document_ends(texts), weight)
+    rules = bpe_train.character_rules(tokens, [], max_length)
+    pairs = bpe_train.learn_merges(runs.finished(), rules, size, min_count)
+    ids = {token: id for id, token in enumerate(tokens + [left + right for left, right in pairs])}
+    return [(ids[left], ids[right]) for left, right in pairs]
 
 
 def encode(strings, tokens, merges):
-    texts, table = Texts.of(strings), merge_table(merges, len(tokens))
+    texts, table = Texts.of(strings), character_merge_table(merges, len(tokens))
     ids, bounds, _ = apply.encode(
         texts.chars, texts.bounds, NO_WORD_ENDS, symbol_table(tokens), *table
     )
@@ -64,10 +69,10 @@ def test_merges_and_ids_are_those_of_tokenizers(training, others, size, min_coun
     assert encode(texts, tokens, merges) == [oracle.encode(text).ids for text in texts]
 
 
-@given(st.lists(st.text("ab", max_size=6), min_size=1, max_size=80), st.integers(2, 200))
-def test_repeated_runs_count_in_full_with_any_room_to_share_them(texts, room):
-    with mock.patch.object(training_text, "SHARED_CELLS", room):
-        assert learn(texts, 40) == library(texts, 40, min_frequency=2)[2]
+@given(TEXTS, st.lists(st.integers(1, 5), min_size=1, max_size=3))
+def test_a_weight_counts_as_so_many_copies(texts, weights):
+    copies = [text for n, text in enumerate(texts) for _ in range(weights[n % len(weights)])]
+    assert learn(texts, 40, weights=weights) == library(copies, 40, min_frequency=2)[2]
 
 
 @given(TEXTS, st.integers(2, 6))
@@ -87,7 +92,7 @@ def test_real_text():
     assert encode(others, tokens, merges) == [oracle.encode(text).ids for text in others]
 
 
-@pytest.mark.parametrize("cause", ["a floor that is too high", "no room"])
+@pytest.mark.parametrize("cause", ["a floor that is too high", "no room", "few positions"])
 def test_indexing_again_changes_nothing(monkeypatch, cause):
     rng = random.Random(0)
     texts = ["".join(rng.choices("abcdefgh", k=12)) for _ in range(300)]
@@ -100,6 +105,9 @@ def test_indexing_again_changes_nothing(monkeypatch, cause):
                 floor, found, positions, len(found) + 2 * 100 + 30
             ),
         )
+    elif cause == "few positions":
+        monkeypatch.setattr(bpe_train, "_SPARE_POSITIONS", 0)
+        texts += texts[:150] + texts[:70]
     else:
         texts += ["xy"] * 150_000
     passes, index = [], bpe_train.positions_by_token

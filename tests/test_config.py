@@ -29,10 +29,20 @@ def arms_of(config):
             "arms: [{name: x, kind: bpe, sise: 9}]",
             "arms.x.sise: unknown key. Did you mean size.*byte_fallback",
         ),
-        ("arms: [{name: x, kind: bp}]", "unknown kind.*bpe, char, pretrained, unigram, word"),
+        (
+            "arms: [{name: x, kind: bp}]",
+            "unknown kind.*bpe, bytebpe, char, extend, pretrained, unigram, word",
+        ),
         ("arms: [{name: ../x, kind: char}]", "name: String should match"),
         ("arms: [char, {name: Char, kind: char}]", "two arms are named"),
         ("arms: [openai-community/gpt2]", "kind: pretrained, source: openai-community/gpt2"),
+        ("arms: [{kind: bytebpe, size: 300, split: qwen2}]", "one of qwen, llama3"),
+        ("arms: [{kind: bytebpe, size: 300, split: {regex: '(a'}}]", "no valid regex"),
+        ("arms: [{kind: bytebpe, size: 300, reserved: 50}]", "256 bytes and 53 special"),
+        ("arms: [{kind: bytebpe, size: 300, bos_token: <s>}]", "list it under special_tokens"),
+        ("arms: [{kind: pretrained, source: a.tiktoken}]", "add `split: qwen`"),
+        ("shards: [bpe]", "shards: no arm 'bpe'"),
+        ("{shards: [], exports: [{format: blend, arms: [char]}]}", "no shards for the arm 'char'"),
         ("arms: []", "is empty"),
         ("corpos: data", "config.corpos: unknown key. Did you mean corpus"),
         (
@@ -131,6 +141,8 @@ def test_bad_input_is_one_message_on_the_terminal(project):
     [
         ({"exports": {"format": "parquet", "window": 8}}, r"charfold has no \[CLS\]"),
         ({"labelled": {"path": "labels.csv", "label_field": "class"}}, "no field 'class'"),
+        ({"exports": {"format": "blend", "arms": ["charfold"]}}, "charfold has no .* end token"),
+        ({"exports": {"format": "gguf", "arms": ["bpe8k"]}}, "bpe8k is not plain byte-level"),
         ({"labelled": "labels.jsonl"}, "no field 'label'"),
     ],
 )

@@ -1,5 +1,7 @@
 """The docs' examples."""
 
+import json
+import math
 import os
 import re
 import shutil
@@ -10,7 +12,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from support import ROOT, Project, copy_of_checkout, lines, news
+from support import ROOT, Project, code_files, copy_of_checkout, english, jsonl, lines, news
 from test_other_readers import run_with
 from zhtok.config.validate import validate_arms, validate_config
 
@@ -30,7 +32,9 @@ def shell(project, page):
     path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     command = ["bash", "-e", "-o", "pipefail", "-c", "".join(blocks(f"docs/{page}.md", "sh"))]
     environment = os.environ | {"PATH": path}
-    return subprocess.check_output(command, cwd=project.folder, env=environment, text=True)
+    return subprocess.check_output(
+        command, cwd=project.folder, env=environment, text=True, timeout=300
+    )
 
 
 @pytest.fixture(scope="session")
@@ -39,7 +43,7 @@ def built(once):
         project.write("data/a.txt", lines(news(300)))
         project.build()
 
-    return once("docs", {}, prepare)
+    return once("docs", {"exports": ["tiktoken"]}, prepare)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
@@ -58,6 +62,9 @@ def test_tokenizers_and_the_command_line(built):
     program = example("using", "encode_padded")
     subprocess.run([sys.executable, "-c", program], cwd=built.folder, check=True)
     assert "\n中国经济\n" in shell(built, "using")
+    program = example("exports", "tiktoken") + "print(encoding.encode('中国经济'))"
+    found = subprocess.check_output([sys.executable, "-c", program], cwd=built.folder)
+    assert json.loads(found) == built.tokenizer("byte32k").encode("中国经济")
 
 
 def test_freezing(built, tmp_path):
@@ -90,8 +97,21 @@ def test_a_data_loader(built):
 
 @pytest.mark.install
 def test_transformers(built):
-    program = example("using", "transformers") + "found = len(tok)"
+    program = example("using", "mask_token_id") + "found = len(tok)"
     assert run_with(["transformers==5.27.1"], built, program) == built.tokenizer("bpe32k").size
+
+
+@pytest.mark.lm
+def test_from_a_mixed_corpus_to_a_training_step(project):
+    project.write("data/chinese/a.txt", lines(news(200)))
+    project.write("data/english/a.jsonl", jsonl(english()))
+    for path in code_files():
+        project.write(f"data/code/{path.name}", path.read_text())
+    project.write("zhtok.yaml", blocks("docs/training.md", "yaml")[0])
+    shell(project, "training")
+    program = example("training", "backward") + "found = loss.item()"
+    loss = run_with(["transformers==5.27.1"], project, program, with_torch=True)
+    assert loss == pytest.approx(math.log(project.tokenizer("llm").size), rel=0.05)
 
 
 @pytest.mark.heavy

@@ -78,7 +78,7 @@ def libraries_of(script):
 
 
 def small_project(folder):
-    arms = [*SMALL_ARMS, {"kind": "unigram", "size": 2000}]
+    arms = [SMALL_ARMS[2], {"kind": "bytebpe", "size": 2000}]
     project = Project(folder, arms=arms, heldout=0.1, piece_bytes=40_000, exports=["parquet"])
     project.write("data/a.txt", lines(news(300)))
     return project
@@ -109,11 +109,11 @@ def bare_snakemake(tmp_path_factory):
 def test_conda_gives_the_same_results(tmp_path, bare_snakemake):
     project, local = Project(tmp_path / "conda"), Project(tmp_path / "local")
     tiny = {"train_chars": 3000, "seeds": [1], "layers": 1, "width": 16}
-    arms = ["char", "bpe8k", "wordfb", {"kind": "unigram", "size": 6000, "sample_chars": 100_000}]
+    arms = ["byte32k", "wordfb", {"kind": "unigram", "size": 6000, "sample_chars": 100_000}]
     project.config = local.config = {
         "arms": arms,
         "lm": tiny,
-        "exports": ["parquet"],
+        "exports": ["parquet", "gguf"],
         "evaluation": {"heldout_chars": 3000},
     }
     command = project.command(
@@ -149,7 +149,7 @@ def test_slurm_gives_the_same_shards(tmp_path, slurm):
 
     submit()
     assert last_log(project).count("has been submitted with SLURM jobid") >= 8
-    assert len(project.table("summary")) == 4 and project.results()["report.html"]
+    assert len(project.table("summary")) == 2 and project.results()["report.html"]
     assert shards_of(project) == shards_of(small_project(tmp_path / "local").build())
     assert "Nothing to be done" in submit()
 
@@ -160,7 +160,7 @@ def test_slurm_gives_the_same_shards(tmp_path, slurm):
 
 
 @pytest.mark.install
-@pytest.mark.parametrize("origin", ["wheel", "git"])
+@pytest.mark.parametrize("origin", ["wheel", pytest.param("git", marks=pytest.mark.heavy)])
 def test_an_installed_package_runs_in_an_empty_folder(tmp_path, origin):
     def call(*command, cwd=tmp_path, **options):
         return subprocess.run(
@@ -177,7 +177,7 @@ def test_an_installed_package_runs_in_an_empty_folder(tmp_path, origin):
     project.write("data/a.txt", lines(news(600)))
     call(zhtok, "init", cwd=project.folder)
     call(zhtok, "run", "--cores", "2", "--config", "corpus=data/", cwd=project.folder)
-    assert len(project.table("summary")) == 6
+    assert len(project.table("summary")) == 7
     assert call(zhtok, "encode", "bpe8k", cwd=project.folder, input="中国人民").split() == list(
         map(str, project.tokenizer("bpe8k").encode("中国人民"))
     )

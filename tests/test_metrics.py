@@ -85,7 +85,9 @@ def test_every_metric_gives_a_number_for_every_arm(compared):
 
     for table in METRICS:
         rows = compared.table(table)
-        assert {row["arm"] for row in rows} == set(ARM_NAMES)
+        assert {row["arm"] for row in rows} == (
+            {"extend"} if table == "extension" else set(ARM_NAMES)
+        )
         assert all(math.isfinite(float(row["value"])) for row in rows)
 
 

@@ -7,24 +7,23 @@ import textwrap
 import pytest
 import tokenizers
 
-from support import news, trained
+from support import ROOT, mixed_texts, news, trained
 from test_api import TEXTS
 from test_exports import FORMS, expected_rows, exported
 from test_records import RECORD, ROW, logs
 
-EXPORTED_ARMS = ["char", "charfold", "bpe", "bytes", "classic", "unigram"]
+EXPORTED_ARMS = ["char", "charfold", "bpe", "bytes", "classic", "unigram", "bytebpe"]
 
 
-def run_with(packages, project, program, given=None):
-    """What `program` leaves in `found`."""
+def run_with(packages, project, program, given=None, with_torch=False):
+    """What `program` leaves in `found`. With `with_torch`, the packages go on top of ours."""
     opening = "import glob, json, sys; given = json.load(sys.stdin)"
     script = "\n".join([opening, textwrap.dedent(program), "print(json.dumps(found))"])
     command = [
         "uv",
         "run",
         "-q",
-        "--isolated",
-        "--no-project",
+        *(["--no-sync", "--project", ROOT] if with_torch else ["--isolated", "--no-project"]),
         *(f"--with={name}" for name in packages),
         "python",
         "-c",
@@ -76,6 +75,75 @@ def test_transformers(compared):
             ours.mask_id,
             ours.size,
         ], arm
+
+
+@pytest.mark.lm
+def test_transformers_renders_chats_and_collates_pairs(byte_level):
+    program = """
+        from transformers import AutoTokenizer, DataCollatorForLanguageModeling
+        found, chat = {}, [{"role": "user", "content": "你好"}]
+        for arm in ("qwen", "own", "more-300"):
+            tok = AutoTokenizer.from_pretrained(f"results/vocab/{arm}")
+            ids = tok.apply_chat_template(chat, add_generation_prompt=True)["input_ids"]
+            found[arm] = [ids, tok.eos_token_id, tok.bos_token_id, tok.pad_token_id]
+        bert = AutoTokenizer.from_pretrained("results/exports/char/bert")
+        collate = DataCollatorForLanguageModeling(bert, mlm_probability=1)
+        batch = collate([bert("中国", "人民"), bert("中")])
+        found["bert"] = [batch[key].tolist() for key in ("labels", "token_type_ids")]
+    """
+    found = run_with(["transformers==5.27.1"], byte_level, program, with_torch=True)
+    chatml = "<|im_start|>user\n你好<|im_end|>\n<|im_start|>assistant\n"
+    for arm, text in {"qwen": chatml, "own": "你好<end>", "more-300": "你好</s>"}.items():
+        ours = byte_level.tokenizer(arm)
+        assert found[arm][:2] == [ours.encode(text, allowed_special="all"), ours.eos_id]
+    assert (found["qwen"][2:], found["own"][2:]) == ([None, 1997], [1994, 1993])
+    a, b, c, d = byte_level.tokenizer("char").encode("中国人民")
+    labels = [[-100, a, b, -100, c, d, -100], [-100, a] + [-100] * 5]
+    assert found["bert"] == [labels, [[0, 0, 0, 0, 1, 1, 1], [0] * 7]]
+
+
+@pytest.mark.llama
+@pytest.mark.parametrize("arm", ["qwen", "llama3", "deepseek", "gpt2", "o200k", "ranks"])
+def test_llama_cpp(byte_level, tmp_path, arm):
+    text = "\n".join([*mixed_texts()[:-3], "I'll say 12345 <|endoftext|>"])
+    (tmp_path / "a.txt").write_text(text)
+    model = byte_level.folder / "results/exports" / arm / "gguf/vocab.gguf"
+    command = ["llama-tokenize", "-m", model, "-f", tmp_path / "a.txt", "--ids", "--no-escape"]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout) == byte_level.tokenizer(arm).encode(text, allowed_special="all")
+
+
+@pytest.mark.heavy
+def test_megatron_builds_the_blend(byte_level, tmp_path):
+    program = """
+        from types import SimpleNamespace
+        from megatron.core.datasets import blended_megatron_dataset_builder as builders
+        from megatron.core.datasets.gpt_dataset import GPTDataset, GPTDatasetConfig
+        from megatron.core.datasets.utils import get_blend_from_list
+        blend = json.load(open("results/exports/qwen/blend/blend.json"))
+        tokenizer = SimpleNamespace(eod=given[0], vocab_size=2000, unique_identifiers={})
+        config = GPTDatasetConfig(
+            random_seed=0, sequence_length=2000, tokenizer=tokenizer, path_to_cache=given[1],
+            blend_per_split=[get_blend_from_list(blend[key]) for key in ("train", "valid", "test")],
+            reset_position_ids=False, reset_attention_mask=False, eod_mask_loss=False,
+        )
+        builder = builders.BlendedMegatronDatasetBuilder
+        sets = builder(GPTDataset, [40, 4, 4], lambda: True, config).build()
+        found = [[(int(s["dataset_id"]), s["tokens"].tolist()) for s in each] for each in sets[:1]]
+        assert all(len(each) >= 4 and len(each[0]["tokens"]) == 2000 for each in sets)
+    """
+    tokenizer = byte_level.tokenizer("qwen")
+    given = [tokenizer.eos_id, str(tmp_path)]
+    (samples,) = run_with(["megatron-core==0.16.1"], byte_level, program, given, with_torch=True)
+    assert len(samples) >= 40 and {source for source, _ in samples} == {0, 1, 2}
+    documents = byte_level.documents("qwen")
+    for _, ids in samples:
+        first, *whole = tokenizer.decode(ids, keep_special=True).split("<|endoftext|>")
+        assert set(whole[:-1]) <= set(documents)
+        assert all(
+            any(part.strip("\ufffd") in each for each in documents) for part in (first, *whole[-1:])
+        )
 
 
 @pytest.mark.heavy
@@ -151,3 +219,12 @@ def test_pretrained_arms_from_the_hub(tmp_path):
         "bert": pytest.approx(lost),
         "gpt2": 0,
     }
+
+
+@pytest.mark.hub
+def test_xlm_roberta_reads_its_control_tokens_as_text(tmp_path):
+    arm = {"kind": "pretrained", "source": "FacebookAI/xlm-roberta-base"}
+    project = trained(tmp_path, ["a</s>b<pad>"], arm)
+    assert min(project.ids("pretrained")[0]) > 3 and project.documents("pretrained") == [
+        "a</s>b<pad>"
+    ]

@@ -17,7 +17,7 @@ from zhtok.report.verdict import language_model_sentence
 
 
 def test_each_plot_is_a_png_and_a_pdf(compared):
-    for name in ("summary", "tradeoff", "orders", "sizes", "sources"):
+    for name in ("summary", "tradeoff", "orders", "sizes", "sources", "extension"):
         assert compared.results("plots")[f"plots/{name}.png"].startswith(b"\x89PNG")
         assert compared.results("plots")[f"plots/{name}.pdf"].startswith(b"%PDF")
 
@@ -101,6 +101,6 @@ def test_the_page_in_a_browser(compared, tmp_path, width):
         0,
         ["loaded"],
     )
-    assert len(seen["pictures"]) == 5 and min(seen["pictures"]) > 1000 and seen["lost"] > 0
+    assert len(seen["pictures"]) == 6 and min(seen["pictures"]) > 1000 and seen["lost"] > 0
     assert all(text in seen["text"] for text in [*MARKUP, *ARM_NAMES])
     assert "<script>window.ran␣=␣1</script>" in seen["text"]  # from the corpus

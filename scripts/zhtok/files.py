@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from zhtok.errors import InputError
+
 PARTIAL = ".zhtok-partial"
 
 
@@ -60,3 +62,12 @@ def write_json(path: Path, value: object) -> None:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
+
+
+def text_lines(path: Path) -> Iterator[str]:
+    """Of a small UTF-8 file that a user wrote."""
+    for number, raw in enumerate(path.read_bytes().splitlines(), 1):
+        try:
+            yield raw.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise InputError(f"{path}, line {number}: not valid UTF-8. Save it as UTF-8.") from None

@@ -6,6 +6,7 @@ rule learn_merges:
     input:
         pieces=lambda w: training_pieces(family_arm(w)),
         words=lambda w: training_words(family_arm(w)),
+        dictionary=lambda w: training_dictionary(family_arm(w)),
         params=params_file("learn_merges"),
     output:
         merges="zhtok-work/merges/{family}-{size}.json",
@@ -22,12 +23,13 @@ rule learn_merges:
         runtime=minutes(10, merges_size, per_gb=20),
     params:
         kind=lambda w: arms[family_arm(w)].kind,
-        options=lambda w: to_json(arms[family_arm(w)].options) | {"size": int(w.size)},
+        options=family_options,
         weights=WEIGHTS,
     shell:
         command(
             "scripts/learn_merges.py",
-            "--pieces {input.pieces} --words {input.words} --merges {output.merges}",
+            "--pieces {input.pieces} --words {input.words} --dictionary {input.dictionary} "
+            "--merges {output.merges}",
         )
 
 
@@ -36,7 +38,7 @@ rule vocab:
     input:
         pieces=lambda w: training_pieces(w.arm),
         words=lambda w: training_words(w.arm),
-        dictionary=training_dictionary,
+        dictionary=lambda w: training_dictionary(w.arm),
         merges=merges_for,
         params=params_file("vocab"),
     output:

@@ -16,16 +16,20 @@ from inspect import signature
 from pathlib import Path
 
 from zhtok.arms.kinds import kind_module
-from zhtok.arms.vocabulary import HUGGINGFACE_FILES, OWN_FILES
-from zhtok.config import MIB, LabelledSource, to_json
+from zhtok.arms.kinds.pretrained import SourceOptions, load_vocabulary
+from zhtok.arms.vocabulary import HUGGINGFACE_FILES, OWN_FILES, read_vocabulary
+from zhtok.config import MIB, ROW_FORMATS, Export, LabelledSource, to_json
 from zhtok.corpus.listing import read_listing
 from zhtok.errors import InputError
-from zhtok.files import digest_of, file_digest, json_bytes
+from zhtok.exports.fit import Traits, obstacle, traits_of_options, traits_of_outside
+from zhtok.files import digest_of, file_digest, json_bytes, read_json
 from zhtok.jobs import ledger
 from zhtok.jobs.code import code_digest, module_file
+from zhtok.splits.patterns import patterns_of
 from zhtok.workflow.batches import parts_of
 from zhtok.workflow.params import params_input
 from zhtok.workflow.project import LIBRARY, refusing
+from zhtok.workflow.terminal import say
 from zhtok.workflow.tidy import LM_TABLES
 
 uses_conda = "CONDA" in (method.name for method in workflow.deployment_settings.deployment_method)
@@ -66,6 +70,7 @@ wildcard_constraints:
 include: "inputs/corpus.smk"
 include: "inputs/arms.smk"
 include: "inputs/shards.smk"
+include: "inputs/exports.smk"
 include: "inputs/comparison.smk"
 include: "inputs/lm.smk"
 include: "inputs/resources.smk"
@@ -85,7 +90,7 @@ def claims():
     """The results that this config wants. A run names any others, and deletes none of them."""
     folders = [f"results/vocab/{arm}" for arm in arms]
     models = LM_RUNS + [LM_TABLES] * (is_lm_asked() or lm_tables_hold())
-    return [*folders, *map(os.path.dirname, SHARDS + EXPORTED), *models]
+    return [*folders, *map(os.path.dirname, SHARDS + exported()), *models]
 
 
 project.claims = claims

@@ -1,4 +1,4 @@
-# In: pieces, words and vocabularies. Out: results/shards/, results/exports/ and the manifest.
+# In: pieces, words and vocabularies. Out: results/shards/ and the manifest.
 
 
 rule encode:
@@ -63,37 +63,6 @@ checkpoint list_shards:
         )
 
 
-rule export:
-    """Rewrite an arm's shards for another trainer."""
-    input:
-        vocabulary="results/vocab/{arm}/arm.json",
-        shards="results/shards/{arm}/shards.json",
-        params=params_file("export"),
-    output:
-        about="results/exports/{arm}/{form}/export.json",
-        files="zhtok-work/exported/{arm}/{form}.list",
-    log:
-        "zhtok-work/logs/export/{arm}.{form}.log",
-    benchmark:
-        "zhtok-work/benchmarks/export/{arm}.{form}.tsv"
-    wildcard_constraints:
-        form=any_of(each.name for each in settings.exports),
-    conda:
-        "../../envs/core.yaml"
-    threads: threads(corpus_size, jobs=lambda: len(EXPORTS))
-    resources:
-        mem_mb=memory(600, corpus_size, per_piece=10, per_byte=0.1),
-        runtime=minutes(10, corpus_size, per_gb=5),
-    params:
-        export=lambda w: to_json(EXPORTS[w.arm, w.form]),
-    shell:
-        command(
-            "scripts/export.py",
-            "--vocabulary {input.vocabulary} --shards {input.shards} --about {output.about} "
-            "--files {output.files}",
-        )
-
-
 rule manifest:
     """Record what was read and made."""
     input:
@@ -102,7 +71,7 @@ rule manifest:
         pieces=all_pieces,
         vocabularies=[f"results/vocab/{arm}/arm.json" for arm in arms],
         shards=SHARDS,
-        exports=EXPORTED,
+        exports=exported,
         params=params_file("manifest"),
     output:
         manifest="results/manifest.json",

@@ -7,9 +7,7 @@ from zhtok.arms.kinds import kind_module
 from zhtok.arms.options import ArmOptions
 from zhtok.arms.vocabulary import HUGGINGFACE_FILES, OWN_FILES, Vocabulary, read_vocabulary
 from zhtok.config import to_json
-from zhtok.files import json_bytes, write_bytes
-from zhtok.jobs import ledger
-from zhtok.jobs.job import Job
+from zhtok.files import json_bytes
 
 if TYPE_CHECKING:  # a frozen arm is copied without NumPy
     from zhtok.arms.training import TrainingCorpus
@@ -32,11 +30,15 @@ def frozen_vocabulary(frozen: Path) -> dict[str, bytes]:
     return {name: (frozen / name).read_bytes() for name in OWN_FILES}
 
 
-def huggingface_files(folder: Path, frozen: Path | None) -> dict[str, bytes]:
+def frozen_huggingface_files(frozen: Path) -> dict[str, bytes] | None:
     """A frozen arm keeps the files that it came with."""
-    if frozen and all((frozen / name).exists() for name in HUGGINGFACE_FILES):
-        return {name: (frozen / name).read_bytes() for name in HUGGINGFACE_FILES}
-    vocabulary = read_vocabulary(folder)
+    paths = [frozen / name for name in HUGGINGFACE_FILES]
+    return (
+        {path.name: path.read_bytes() for path in paths} if all(map(Path.exists, paths)) else None
+    )
+
+
+def huggingface_files(vocabulary: Vocabulary) -> dict[str, bytes]:
     about, tokens = vocabulary.about, vocabulary.tokens
     config = {
         "tokenizer_class": "PreTrainedTokenizerFast",
@@ -50,10 +52,3 @@ def huggingface_files(folder: Path, frozen: Path | None) -> dict[str, bytes]:
     return dict(
         zip(HUGGINGFACE_FILES, (json_bytes(definition, None), json_bytes(config)), strict=True)
     )
-
-
-def publish(job: Job, folder: Path, files: dict[str, bytes]) -> None:
-    for name, content in files.items():
-        write_bytes(job.result(folder / name), content)
-    # A new vocabulary takes the old one's tokenizer.json away.
-    ledger.settle(job.label, job.results, absorbed=[f"tokenizer_json.{job.name}"])

@@ -8,7 +8,7 @@ from zhtok.arms.encoder import Encoder
 from zhtok.arms.vocabulary import Vocabulary
 from zhtok.bpe import byte_apply
 from zhtok.bpe.byte_names import bytes_of, readable
-from zhtok.bpe.byte_tables import NO_TOKEN, byte_tables
+from zhtok.bpe.byte_tables import NO_TOKEN, ByteTables, byte_tables, unreachable_ids
 from zhtok.splits.splitter import piece_ends
 from zhtok.text.arrays import Array, Texts, Tokens, batches, bounds_of, joined, string_of
 
@@ -41,13 +41,19 @@ class ByteLevelEncoder(Encoder):
     def labels(self) -> list[str]:
         return list(map(readable, self.spellings))
 
-    @cached_property
-    def tables(self) -> byte_apply.ByteTables:
-        plain = [b"" if id in self.added else each for id, each in enumerate(self.spellings)]
-        return byte_tables(plain, self.merges, self.takes_whole_pieces)
+    @property
+    def _plain_spellings(self) -> list[bytes]:
+        return [b"" if id in self.added else each for id, each in enumerate(self.spellings)]
 
-    def _ids_of_batch(self, texts: Texts) -> tuple[Array, Array]:
-        ends = piece_ends(self.patterns, texts)
+    @cached_property
+    def tables(self) -> ByteTables:
+        return byte_tables(self._plain_spellings, self.merges, self.takes_whole_pieces)
+
+    @cached_property
+    def unreachable(self) -> set[int]:
+        return set(unreachable_ids(self._plain_spellings, self.tables.byte_ids, self.tables.merges))
+
+    def ids_of_pieces(self, texts: Texts, ends: Array) -> tuple[Array, Array]:
         try:
             cache = self._caches.pop()
         except IndexError:
@@ -55,6 +61,9 @@ class ByteLevelEncoder(Encoder):
         found = byte_apply.encode(texts.chars, texts.bounds, ends, self.tables, cache)
         self._caches.append(cache)  # not after an error, which may have left it half written
         return found
+
+    def _ids_of_batch(self, texts: Texts) -> tuple[Array, Array]:
+        return self.ids_of_pieces(texts, piece_ends(self.patterns, texts))
 
     def ids(self, texts: Texts, word_ends: Array | None = None) -> tuple[Array, Array]:
         if len(texts.chars) < 2 * _BATCH:

@@ -8,6 +8,7 @@ from zhtok.arms.training import TrainingCorpus
 from zhtok.corpus.piece_arrays import load_word_ends
 from zhtok.text.arrays import CODE_POINTS, Array, Texts, batches
 from zhtok.text.characters import HAN_RANGES
+from zhtok.words.segmenter import shared_segmenter
 
 _BATCH = 1 << 17
 
@@ -20,7 +21,11 @@ def han_table() -> Array:
 
 
 def weighted_batches(
-    corpus: TrainingCorpus, budget: int, ends_of: Callable[[Texts], Array], only_han: bool
+    corpus: TrainingCorpus,
+    budget: int,
+    ends_of: Callable[[Texts], Array],
+    only_han: bool,
+    normalize: Callable[[Texts], Texts] = lambda texts: texts,
 ) -> Iterator[tuple[Texts, Array, int]]:
     """Texts, the ends of their runs, and their weight; the heaviest sources first.
 
@@ -32,9 +37,13 @@ def weighted_batches(
         if corpus.words:
             word_ends = draw.of_characters(load_word_ends(corpus.words, draw.piece, "train"))
         for first, last in batches(texts.bounds, _BATCH):
-            ends = ends_of(part := texts.between(first, last))
+            part = normalize(original := texts.between(first, last))
+            ends = ends_of(part)
             if word_ends is not None:
+                words = word_ends[texts.bounds[first] : texts.bounds[last]]
+                if part is not original:
+                    words = shared_segmenter(corpus.user_words or ()).word_ends(part)
                 counts = is_han[part.chars] | (not only_han)
                 counts[:-1] |= counts[1:]
-                ends |= word_ends[texts.bounds[first] : texts.bounds[last]] & counts
+                ends |= words & counts
             yield part, ends, corpus.weight_of(draw.piece)

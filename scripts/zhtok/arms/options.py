@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from zhtok.config import Count, Section, Within
 from zhtok.words.user_dict import UserWords, read_user_dict
@@ -23,6 +23,8 @@ BUILT_IN: dict[str, dict[str, Any]] = {
 
 @dataclass(frozen=True, kw_only=True)
 class ArmOptions(Section):
+    size_key: ClassVar[str] = "size"  # the option that may be a list, for an arm of each value
+
     @property
     def kind(self) -> str:
         return type(self).__module__.rpartition(".")[2]
@@ -37,9 +39,14 @@ class ArmOptions(Section):
         return hasattr(sys.modules[type(self).__module__], "huggingface")
 
     @property
-    def lacking_controls(self) -> set[str]:
-        """Which of `bos` and `eos` the arm is known not to have."""
-        return set()
+    def roles(self) -> set[str]:
+        """Of its control tokens."""
+        return {"cls", "sep", "bos", "eos"}
+
+    @property
+    def patterns(self) -> list[str] | None:
+        """Its split, if it is byte-level BPE."""
+        return None
 
     @property
     def encodes_with_jieba(self) -> bool:

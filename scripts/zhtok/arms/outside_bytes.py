@@ -29,8 +29,7 @@ class OutsideByteEncoder(ByteLevelEncoder):
         merges = np.fromiter(map(ids.__getitem__, names), np.int64).reshape(-1, 3)
         # An added token that merges make too, as they may a run of spaces, has its bytes.
         plain = {*merges[:, 2].tolist(), *(id for name, id in ids.items() if len(name) == 1)}
-        gaps = {id for id, name in enumerate(vocabulary.tokens) if name.startswith("[NO TOKEN ")}
-        unspelled = {entry["id"] for entry in added} - plain | gaps
+        unspelled = {entry["id"] for entry in added} - plain | vocabulary.gaps
         super().__init__(vocabulary, merges, patterns, unspelled, model.get("ignore_merges", False))
         self.forms: list[Any] = [step["type"] for step in steps_of(definition["normalizer"])]
         self.matched = [entry["content"] for entry in added if not entry["special"]]
@@ -57,6 +56,22 @@ class OutsideByteEncoder(ByteLevelEncoder):
     @cached_property
     def _added_token(self) -> re.Pattern[str]:
         return re.compile("|".join(map(re.escape, self.matched)) or "(?!)")
+
+    def normalized(self, texts: Texts) -> Texts:
+        """The same object if the normaliser changes nothing."""
+        if not self.forms or not self._is_doubtful.take(texts.chars).any():
+            return texts
+        from tokenizers import normalizers
+
+        steps = normalizers.Sequence([getattr(normalizers, form)() for form in self.forms])
+        before = texts.strings()
+        after = [
+            text
+            if all(unicodedata.is_normalized(form, text) for form in self.forms)
+            else steps.normalize_str(text)
+            for text in before
+        ]
+        return texts if after == before else Texts.of(after)
 
     def _stretches(self, texts: Texts) -> list[tuple[bool, int, int]]:
         """Ranges of documents, each with whether it is for the library."""

@@ -2,16 +2,15 @@
 
 import base64
 import json
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import tokenizers
 
 from zhtok.arms import tokenizer_json
 from zhtok.arms.tokenizer_json import Json
+from zhtok.arms.vocabulary import gap_token
 from zhtok.bpe.byte_names import name_of
 from zhtok.errors import InputError
 
@@ -49,57 +48,46 @@ def from_ranks(path: Path, patterns: list[str], special: tuple[str, ...] | dict[
     merges = [_last_merge(spelling, ranks) for spelling in sorted(ranks, key=ranks.__getitem__)]
     # `tokenizers` numbers added tokens itself unless the model has them, so it gets every id.
     names |= {id: name for name, id in special.items()}
-    tokens = [names.get(id, f"[NO TOKEN {id}]") for id in range(max(names) + 1)]
+    tokens = [names.get(id, gap_token(id)) for id in range(max(names) + 1)]
     definition = tokenizer_json.byte_level(tokens, list(filter(None, merges)), patterns, special)
     definition["model"]["ignore_merges"] = True
     return definition
 
 
-def _settings(find: Callable[[str], Path | None]) -> Json:
+def _settings(folder: Path) -> Json:
     """What `transformers` keeps beside the tokenizer: roles of tokens, and a chat template."""
     settings: Json = {}
-    for path in filter(None, map(find, ("special_tokens_map.json", "tokenizer_config.json"))):
-        settings |= {
-            key: value for key, value in json.loads(path.read_bytes()).items() if value is not None
-        }
-    if template := find("chat_template.jinja"):
+    for name in ("special_tokens_map.json", "tokenizer_config.json"):
+        found = json.loads((folder / name).read_bytes()) if (folder / name).exists() else {}
+        settings |= {key: value for key, value in found.items() if value is not None}
+    if (template := folder / "chat_template.jinja").exists():
         settings["chat_template"] = template.read_text("utf-8-sig")
     return settings
 
 
-def _from_folder(find: Callable[[str], Path | None]) -> tuple[tokenizers.Tokenizer, Json]:
-    settings = _settings(find)
-    if path := find("tokenizer.json"):
-        return tokenizers.Tokenizer.from_str(path.read_text("utf-8-sig")), settings
-    if not (path := find("vocab.txt")):
-        raise FileNotFoundError("it has no tokenizer.json, and no vocab.txt")
+def _from_word_list(path: Path, settings: Json) -> str:
     lines = path.read_text("utf-8-sig").removesuffix("\n").split("\n")
-    bert = tokenizers.BertWordPieceTokenizer(
+    return tokenizers.BertWordPieceTokenizer(
         {token: id for id, token in enumerate(lines)},
         lowercase=settings.get("do_lower_case", True),
         strip_accents=settings.get("strip_accents"),
         handle_chinese_chars=settings.get("tokenize_chinese_chars", True),
-    )
-    return tokenizers.Tokenizer.from_str(bert.to_str()), settings
+    ).to_str()
 
 
-def load(source: str, local: Path | None, revision: str | None) -> tuple[Json, Json, Json]:
-    """A file, folder or hub model as its definition, its settings, and where it came from."""
-    about: dict[str, Any] = {}
+def download(name: str, revision: str | None, patterns: Iterable[str]) -> Path:
+    """The folder is named after the hub's commit."""
+    from huggingface_hub import snapshot_download, utils
 
-    def find(name: str) -> Path | None:
-        if local:
-            return local / name if (local / name).is_file() else None
-        from huggingface_hub import errors, hf_hub_download
+    utils.disable_progress_bars()
+    return Path(snapshot_download(name, revision=revision, allow_patterns=list(patterns)))
 
-        with suppress(errors.RemoteEntryNotFoundError):
-            path = Path(hf_hub_download(source, name, revision=about.get("revision", revision)))
-            about["revision"] = path.parent.name  # the hub's cache files it under its commit
-            return path
-        return None
 
-    if local and not local.is_dir():
-        library, settings = tokenizers.Tokenizer.from_str(local.read_text("utf-8-sig")), {}
+def load(path: Path) -> tuple[Json, Json]:
+    """A file or folder as its definition and its settings."""
+    settings, file = (_settings(path), path / "tokenizer.json") if path.is_dir() else ({}, path)
+    if not file.exists() and (path / "vocab.txt").exists():
+        text = _from_word_list(path / "vocab.txt", settings)
     else:
-        library, settings = _from_folder(find)
-    return json.loads(library.to_str()), settings, about
+        text = file.read_text("utf-8-sig")
+    return json.loads(tokenizers.Tokenizer.from_str(text).to_str()), settings

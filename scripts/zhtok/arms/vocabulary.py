@@ -24,6 +24,10 @@ def user_words_in(model: dict[str, Any]) -> UserWords | None:
     return None if words is None else tuple((word, frequency) for word, frequency in words)
 
 
+def gap_token(id: int) -> str:
+    return f"[NO TOKEN {id}]"
+
+
 def frame_of(controls: dict[str, int]) -> dict[str, int]:
     """The ids that start and end a document, as `bos` and `eos`. [CLS] and [SEP] serve as those."""
     found = {
@@ -73,6 +77,15 @@ class Vocabulary:
         added = self.model["definition"]["added_tokens"] if "definition" in self.model else ()
         listed = (entry["id"] for entry in added if entry["special"])
         return {*self.controls.values(), *self.model.get("special_ids", ()), *listed}
+
+    @property
+    def gaps(self) -> set[int]:
+        """Ids that someone else's tokenizer skips."""
+        return {
+            id
+            for id, token in enumerate(self.tokens)
+            if token[:1] == "[" and token == gap_token(id)
+        }
 
     @property
     def user_words(self) -> UserWords | None:

@@ -109,12 +109,12 @@ def _losses(
     return row_of, column_of, table
 
 
-def _unreachable(spellings: list[bytes], byte_ids: Array, table: MergeTable) -> dict[str, int]:
+def unreachable_ids(spellings: list[bytes], byte_ids: Array, table: MergeTable) -> list[int]:
+    """The entries whose own bytes merge to something else."""
     bounds = bounds_of(np.fromiter(map(len, spellings), np.int64))
     ids = byte_ids[np.frombuffer(b"".join(spellings) + b"\0", np.uint8)] & np.uint32(2**20 - 1)
     seams = np.full(bounds[-1], apply.MAY_JOIN, np.uint8)
-    found = np.flatnonzero(np.diff(apply.merge(ids, bounds, seams, table)[1]) > 1).tolist()
-    return {spellings[id].decode(errors="surrogateescape"): id for id in found}
+    return np.flatnonzero(np.diff(apply.merge(ids, bounds, seams, table)[1]) > 1).tolist()
 
 
 def byte_tables(spellings: list[bytes], merges: Array, takes_whole_pieces: bool) -> ByteTables:
@@ -161,7 +161,8 @@ def byte_tables(spellings: list[bytes], merges: Array, takes_whole_pieces: bool)
         merge_table(merges, seams[seams.min(axis=1) >= 0]),
         np.array(byte_ids, np.uint32),
     )
-    unreachable = _unreachable(spellings, by_byte, table) if takes_whole_pieces else {}
+    found = unreachable_ids(spellings, by_byte, table) if takes_whole_pieces else []
+    unreachable = {spellings[id].decode(errors="surrogateescape"): id for id in found}
     texts = Texts.of(list(unreachable))
     _, _, index = count_words(texts, np.ones(len(texts), np.int64))
     whole_ids = np.array(list(unreachable.values()), np.uint32)

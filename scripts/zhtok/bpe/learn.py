@@ -29,27 +29,32 @@ from zhtok.bpe.training_text import BARRIER, Text, compacted, total_weight
 from zhtok.compiled.cpu import prefetch
 from zhtok.compiled.hashing import GOLDEN, ID_BITS, ID_MASK, find_slot, pair_key
 from zhtok.compiled.heap import pop, push
-from zhtok.compiled.jit import helper, kernel
-from zhtok.text.arrays import Array
+from zhtok.compiled.jit import helper, kernel, unsigned
+from zhtok.text.arrays import Array, Texts
 
 MERGES_PER_CALL = 1000
 _SPARE_POSITIONS = 1 << 27  # up to this many are kept however short the text is
 PAUSED, EXHAUSTED, FULL = range(3)
 
 
-class Limit(NamedTuple):
-    """The most that a token may cost. A merge costs what its parts do, and what their seam does."""
+class Rules(NamedTuple):
+    """Which tokens may be made. One costs what its parts and the seam between them do."""
 
-    most: int | None
+    names: list[str]  # by symbol
+    banned: list[str]  # names
+    most_cost: int | None
     first_class: Array  # by symbol
     last_class: Array
     cost: Array
+    is_wanted: Array  # a token needs such a symbol in it
     seam_cost: Array  # by the left part's last class and the right part's first
 
 
-def length_limit(most: int | None, symbols: int) -> Limit:
-    classes = np.zeros(symbols, np.uint8)
-    return Limit(most, classes, classes, np.ones(symbols, np.int32), np.zeros((1, 1), np.uint8))
+def character_rules(names: list[str], banned: list[str], most_length: int | None) -> Rules:
+    classes, ones = np.zeros(len(names), np.uint8), np.ones(len(names), np.int32)
+    return Rules(
+        names, banned, most_length, classes, classes, ones, ones > 0, np.zeros((1, 1), np.uint8)
+    )
 
 
 class Entries(NamedTuple):
@@ -59,9 +64,10 @@ class Entries(NamedTuple):
     parts: Array  # the pair key that made the token
     fingerprint: Array  # a polynomial hash of the token's characters,
     shift: Array  # and the factor that makes room for them after another token's
-    first_class: Array  # these three are as in Limit
+    first_class: Array  # these four are as in Rules
     last_class: Array
     cost: Array
+    is_wanted: Array
 
 
 @helper
@@ -147,7 +153,7 @@ def _merge_until(
     after: Array,
 ) -> tuple[int, int]:
     """Make the ids from `token` up to `stop`. Returns the next id, and why merging ended."""
-    length, parts, fingerprint, shift, first_class, last_class, cost = entries
+    length, parts, fingerprint, shift, first_class, last_class, cost, is_wanted = entries
     used, first = index.used[0], token
     for row in range(unregistered):
         register(index, row)
@@ -168,7 +174,8 @@ def _merge_until(
         shift[token] = shift[left] * shift[right]
         first_class[token], last_class[token] = first_class[left], last_class[right]
         cost[token] = cost[left] + cost[right] + seam_cost[last_class[left], first_class[right]]
-        allowed = cost[token] <= most_cost
+        is_wanted[token] = is_wanted[left] | is_wanted[right]
+        allowed = is_wanted[token] & (cost[token] <= most_cost)
         for forbidden in banned:
             allowed &= fingerprint[token] != forbidden
         if not allowed:
@@ -193,37 +200,44 @@ def _merge_until(
     return token, PAUSED
 
 
-def _fingerprint(symbols: list[int]) -> int:
-    return sum(symbol * GOLDEN**power for power, symbol in enumerate(symbols[::-1])) % 2**64
+@kernel
+def _fingerprints(chars: Array, bounds: Array) -> tuple[Array, Array]:
+    hashes, shifts = np.zeros(len(bounds) - 1, np.uint64), np.ones(len(bounds) - 1, np.uint64)
+    for name in range(len(hashes)):
+        for char in chars[bounds[name] : bounds[name + 1]]:
+            hashes[name] = hashes[name] * unsigned(GOLDEN) + unsigned(char + 1)
+            shifts[name] *= unsigned(GOLDEN)
+    return hashes, shifts
 
 
 def learn_merges(
     text: Text,
-    first_id: int,
+    rules: Rules,
     size: int,
     min_count: int = 2,
-    limit: Limit | None = None,
-    banned: list[list[int]] | None = None,
     advance: Callable[[int], object] = lambda merges: None,
-) -> list[tuple[int, int]]:
-    """The pairs of ids that make the ids from `first_id` up to `size`, as far as the text allows.
+) -> list[tuple[str, str]]:
+    """The pairs of names that bring the symbols up to `size`, as far as the text allows.
 
-    `text` holds ids below `first_id`, and is overwritten. No token is spelled as one in `banned`.
+    `text` is overwritten.
     """
+    names, first_id = rules.names.copy(), len(rules.names)
     if size <= first_id:
         return []
-    limit = limit or length_limit(None, first_id)
+    spelled, banned = Texts.of(names), Texts.of(rules.banned)
+    by_symbol = (
+        *_fingerprints(spelled.chars, spelled.bounds),
+        rules.first_class,
+        rules.last_class,
+        rules.cost,
+        rules.is_wanted,
+    )
     entries = Entries(
         np.ones(size, np.int32),
         np.zeros(size, np.int64),
-        np.arange(size, dtype=np.uint64),
-        np.full(size, GOLDEN, np.uint64),
-        *(
-            np.resize(by_symbol, size)
-            for by_symbol in (limit.first_class, limit.last_class, limit.cost)
-        ),
+        *(np.resize(each, size) for each in by_symbol),
     )
-    fingerprints = np.array([_fingerprint(symbols) for symbols in banned or []], np.uint64)
+    fingerprints, _ = _fingerprints(banned.chars, banned.bounds)
     (cells, weights), (cursor, seen) = text, np.zeros((2, size + 1), np.int64)
     positions = np.empty(2 * len(cells) + 2, np.int32)
     # Only what is filled takes memory, and indexing again frees the lists of merged pairs.
@@ -255,8 +269,8 @@ def learn_merges(
                 found,
                 token,
                 stop,
-                limit.most or 2**31,
-                limit.seam_cost,
+                rules.most_cost or 2**31,
+                rules.seam_cost,
                 most_positions,
                 fingerprints,
                 tally,
@@ -270,4 +284,8 @@ def learn_merges(
             if floor == min_count:
                 break
             floor = max(min_count, min(floor // 8, usual_floor))
-    return [(key >> ID_BITS, key & ID_MASK) for key in entries.parts[first_id:token].tolist()]
+    pairs_of_names = []
+    for key in entries.parts[first_id:token].tolist():
+        pairs_of_names.append((names[key >> ID_BITS], names[key & ID_MASK]))
+        names.append("".join(pairs_of_names[-1]))
+    return pairs_of_names

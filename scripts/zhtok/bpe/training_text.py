@@ -117,7 +117,7 @@ def _lay_out(
 
 
 class Runs:
-    """Collects the runs of up to so many characters. Only what is filled takes memory.
+    """Collects runs, with room for so many characters at first. Only what is filled takes memory.
 
     `symbol_of` is by code point, or by byte for BPE over UTF-8. A character whose symbol is
     BARRIER must be a run of its own.
@@ -127,7 +127,7 @@ class Runs:
         self._type = np.dtype(np.uint16 if size <= 1 << 16 else np.uint32)
         self._symbol_of, self._size, self._count = symbol_of.astype(self._type), size, 0
         self._width = 0 if len(symbol_of) == 256 else self._type.itemsize
-        data, table = np.zeros(4 * characters + 8, np.uint8), np.zeros(1 << 16, np.uint64)
+        data, table = np.zeros(16 * characters + 8, np.uint8), np.zeros(1 << 16, np.uint64)
         bounds, weights = np.zeros((2, characters + 1), np.int64)
         self._distinct = _Distinct(data, bounds, weights, table)
 
@@ -138,6 +138,12 @@ class Runs:
             _enter_all(old, self._distinct.table)
         spelled = self._symbol_of[chars].data if self._width else string_of(chars).encode()
         data = np.frombuffer(b"".join([spelled, bytes(8)]), np.uint8)
+        known = self._distinct
+        if known.bounds[self._count] + len(data) > len(known.data) or self._count + len(
+            chars
+        ) >= len(known.bounds):
+            grown = [np.pad(each, (0, len(each) + len(data))) for each in known[:3]]
+            self._distinct = _Distinct(grown[0], grown[1], grown[2], known.table)
         self._count = _add(self._distinct, self._count, data, chars, ends, self._width, weight)
 
     def finished(self) -> Text:

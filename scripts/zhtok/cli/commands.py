@@ -130,11 +130,18 @@ def diff(old: str, new: str, limit: int) -> None:
     _write("".join(line + "\n" for line in lines).encode())
 
 
+def resize(model: str, arm: str, out: str) -> None:
+    from zhtok.cli.resize import resize
+
+    resize(model, _folder(arm), Path(out))
+
+
 def run(command: str, options: dict[str, Any]) -> None:
     commands: dict[str, Callable[..., None]] = {
         "cut": cut,
         "encode": encode,
         "decode": decode,
         "diff": diff,
+        "resize": resize,
     }
     commands[command](**options)

@@ -71,6 +71,11 @@ def _parser() -> argparse.ArgumentParser:
         "--keep-special", action="store_true", help="show padding, start and end tokens"
     )
 
+    resize = add("resize", help="copy a transformers model, with rows for an extended vocabulary")
+    resize.add_argument("model", help="a folder, or a name on the Hugging Face hub")
+    resize.add_argument("arm", help=vocabulary)
+    resize.add_argument("out", help="a new folder")
+
     diff = add("diff", help="list the entries added, removed and renumbered")
     diff.add_argument("old", help=vocabulary)
     diff.add_argument("new", help=vocabulary)

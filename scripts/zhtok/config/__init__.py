@@ -7,12 +7,10 @@ import codecs
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Annotated, Any, ClassVar, Literal, get_args, get_type_hints
 
-from zhtok.errors import InputError
-
 MIB = 1 << 20
 OVERALL = "all"  # in metrics, the source that stands for the whole corpus
 SPLITS = ("train", "heldout")
-_ROLE_NAMES = {"bos": "[CLS] or other start", "eos": "[SEP] or other end"}
+ROW_FORMATS = ("megatron", "parquet", "tfrecord")
 
 
 class Within:
@@ -83,12 +81,15 @@ class Evaluation(Section):
 
 @dataclass(frozen=True, kw_only=True)
 class Export(Section):
-    format: Literal["megatron", "parquet", "tfrecord"]
+    format: Literal["blend", "megatron", "parquet", "tfrecord", "bert", "gguf", "tiktoken"]
     arms: tuple[str, ...] = field(default=(), repr=False)
     end_with_sep: bool = False
     window: Annotated[int, Within(ge=3)] | None = None
+    sequence_length: Count = 4096
 
     def __post_init__(self) -> None:
+        if (self.window or self.end_with_sep) and self.format not in ROW_FORMATS:
+            raise ValueError(f"window and end_with_sep are for {', '.join(ROW_FORMATS)}")
         if self.window and self.end_with_sep:
             raise ValueError("each window already ends with [SEP]; leave out end_with_sep")
 
@@ -98,15 +99,13 @@ class Export(Section):
         return self.format + suffix
 
     @property
-    def needed_controls(self) -> set[str]:
-        return {"bos", "eos"} if self.window else {"eos"} if self.end_with_sep else set()
+    def needed_roles(self) -> set[str]:
+        has_ends = self.end_with_sep or self.format == "blend"
+        return {"bos", "eos"} if self.window else {"eos"} if has_ends else set()
 
-    def check_controls(self, arm: str, lacking: set[str]) -> None:
-        if roles := sorted(self.needed_controls & lacking):
-            raise InputError(
-                f"Export {self.name}: arm {arm} has no {_ROLE_NAMES[roles[0]]} token. "
-                "List the other arms under the export's `arms:`."
-            )
+    @property
+    def needs_shards(self) -> bool:
+        return self.format in (*ROW_FORMATS, "blend")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from zhtok import layout
 from zhtok.arms.kinds import KINDS, kind_module
 from zhtok.arms.options import BUILT_IN, ArmOptions
-from zhtok.arms.vocabulary import Header, frame_of, user_words_in
+from zhtok.arms.vocabulary import Header, user_words_in
 from zhtok.config import OVERALL, Config, FolderName, Source, section_in, to_json
 from zhtok.corpus.discover import root_of
 from zhtok.errors import InputError
@@ -35,12 +35,14 @@ class Arm:
 
     @property
     def size(self) -> int:
-        return getattr(self.options, "size", 0)
+        return getattr(self.options, self.options.size_key, 0)
 
     @cached_property
     def family(self) -> str:
         """Equal for arms that differ only in size."""
-        return digest_of(self.kind, to_json(self.options) | {"size": 0}, self.user_words)
+        return digest_of(
+            self.kind, to_json(self.options) | {self.options.size_key: 0}, self.user_words
+        )
 
 
 def _choices(word: object, valid: list[str]) -> str:
@@ -110,7 +112,9 @@ def validate_config(raw: dict[str, Any]) -> Config:
     for key, entry_key in (shorthands | {"arms": "name"}).items():
         if key in data:
             value = (
-                data[key].split(",") if key == "arms" and isinstance(data[key], str) else data[key]
+                data[key].split(",")
+                if key in ("arms", "exports") and isinstance(data[key], str)
+                else data[key]
             )
             if key in ("corpus", "arms") and not value:
                 raise InputError(f"config.{key}: is empty. Fill it in, or leave the key out.")
@@ -142,12 +146,11 @@ def _frozen_folders(config: Config) -> dict[str, Path]:
 
 def _swept(entry: dict[str, Any]) -> list[dict[str, Any]]:
     entry = {"name": entry.get("kind")} | entry
-    if not isinstance(entry.get("size"), list):
+    key = "add" if entry.get("kind") == "extend" else "size"
+    if not isinstance(entry.get(key), list):
         return [entry]
     base = BUILT_IN.get(str(entry["name"]), {}) if "kind" not in entry else {}
-    return [
-        base | entry | {"name": f"{entry['name']}-{size}", "size": size} for size in entry["size"]
-    ]
+    return [base | entry | {"name": f"{entry['name']}-{size}", key: size} for size in entry[key]]
 
 
 def _options(name: str, settings: dict[str, Any], known_names: list[str]) -> ArmOptions:
@@ -207,14 +210,11 @@ def validate_arms(config: Config) -> list[Arm]:
     names = [arm.name for arm in arms]
     if unknown := [name for name in config.shards or () if name not in names]:
         raise InputError(f"config.shards: no arm {unknown[0]!r}. {_choices(unknown[0], names)}")
-    encoded = names if config.shards is None else list(config.shards)
     for export in config.exports:
-        if unknown := [name for name in export.arms if name not in encoded]:
-            lack = "has no shards; add it to `shards`" if unknown[0] in names else "is unknown"
+        known = names if config.shards is None or not export.needs_shards else list(config.shards)
+        if unknown := [name for name in export.arms if name not in known]:
+            lack = "shards for the arm" if unknown[0] in names else "arm"
             raise InputError(
-                f"config.exports: the arm {unknown[0]!r} {lack}. {_choices(unknown[0], encoded)}"
+                f"config.exports: no {lack} {unknown[0]!r}. {_choices(unknown[0], known)}"
             )
-        for arm in (arm for arm in arms if arm.name in (export.arms or encoded)):
-            known = arm.header and export.needed_controls - set(frame_of(arm.header["controls"]))
-            export.check_controls(arm.name, known or arm.options.lacking_controls)
     return arms

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from zhtok import layout
-from zhtok.files import digest_of, read_json, write_json
+from zhtok.files import digest_of, read_json, write_bytes, write_json
 from zhtok.jobs import ledger
 from zhtok.jobs.lists import FileList, FileRecord, are_intact, record_of
 
@@ -53,6 +53,12 @@ class Job:
     def settle(self, basis: str = "") -> None:
         """Delete the results that this job wrote in earlier runs and not in this one."""
         ledger.settle(self.label, self.results, basis)
+
+    def publish(self, folder: Path, files: dict[str, bytes], outdates: Iterable[str] = ()) -> None:
+        """Write all of this job's results. Those of the jobs that it `outdates` are deleted."""
+        for name, content in files.items():
+            write_bytes(self.result(folder / name), content)
+        ledger.settle(self.label, self.results, absorbed=outdates)
 
     def once(self, identity: object, paths: list[Path], write: Callable[[], Value]) -> Value:
         """Write these results, unless an earlier run wrote them for the same `identity`."""

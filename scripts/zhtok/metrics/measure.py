@@ -10,7 +10,15 @@ from zhtok.arms.vocabulary import read_vocabulary
 from zhtok.config import Evaluation
 from zhtok.files import read_json
 from zhtok.jobs.job import Job
-from zhtok.metrics import audit, code_length, compression, distribution, probe, segmentation
+from zhtok.metrics import (
+    audit,
+    code_length,
+    compression,
+    distribution,
+    extension,
+    probe,
+    segmentation,
+)
 from zhtok.metrics.encoded import Encoded
 from zhtok.metrics.evidence import METRICS, Evidence
 from zhtok.metrics.findings import Measured
@@ -20,7 +28,7 @@ from zhtok.shards.listing import in_order
 from zhtok.text.arrays import Texts
 
 # Importing a module registers its metrics.
-_MODULES = (audit, code_length, compression, distribution, probe, segmentation)
+_MODULES = (audit, code_length, compression, distribution, extension, probe, segmentation)
 
 
 def cut_example(encoder: Encoder, text: str) -> list[tuple[str, int, bool]]:

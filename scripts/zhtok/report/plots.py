@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
+from zhtok.config import OVERALL
 from zhtok.report.results import Results
 from zhtok.report.style import new_figure, styles_of
 
@@ -154,6 +155,28 @@ def sources(results: Results) -> Figure | None:
     return figure
 
 
+def extension(results: Results) -> Figure:
+    """A panel for each base, with its largest extension."""
+    smaller = {arm for family in results.families for arm in family[:-1]}
+    tables = {arm: table for arm, table in results.extensions.items() if arm not in smaller}
+    figure = new_figure(_WIDTH, 3.4)
+    panels = figure.subplots(1, len(tables), squeeze=False)[0]
+    for axes, (arm, table) in zip(panels, tables.items(), strict=True):
+        table = table.drop(OVERALL) if len(table) > 1 and OVERALL in table.index else table
+        styles = styles_of(names := list(table.index))
+        for source in names:
+            axes.plot(table.columns, table.loc[source], **styles[source] | {"markersize": 4})
+        axes.set(
+            title=arm,
+            xlabel="Entries added to the base",
+            ylabel="Characters a token",
+            ylim=(0, None),
+        )
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    _add_legend(figure, names)
+    return figure
+
+
 def learning_curves(curves: pd.DataFrame) -> Figure:
     styles = styles_of(arms := list(curves["arm"].unique()))
     figure = new_figure(_WIDTH, 3.8)
@@ -185,5 +208,5 @@ def nothing_to_show() -> Figure:
 
 
 PLOTS: dict[str, Callable[[Results], Figure | None]] = {
-    plot.__name__: plot for plot in (summary, tradeoff, orders, sizes, sources)
+    plot.__name__: plot for plot in (summary, tradeoff, orders, sizes, sources, extension)
 }

@@ -66,6 +66,19 @@ class Results:
         for arm in sorted(
             self.comparison.arms, key=lambda arm: self.overall["vocab_size"][arm.name]
         ):
-            if "size" in (options := arm.about["options"]):
-                groups.setdefault(repr((arm.kind, options | {"size": 0})), []).append(arm.name)
+            if {"size", "add"} & (options := arm.about["options"]).keys():
+                groups.setdefault(repr((arm.kind, options | {"size": 0, "add": 0})), []).append(
+                    arm.name
+                )
         return [names for names in groups.values() if len(names) > 1]
+
+    @cached_property
+    def extensions(self) -> dict[str, pd.DataFrame]:
+        """For each extended arm, characters a token: a row a source, a column for entries added."""
+        rows = self.rows[self.rows["metric"] == "extended_chars_per_token"].astype({"part": int})
+        return {
+            str(arm): own.pivot(index="source", columns="part", values="value").reindex(
+                own["source"].unique()
+            )
+            for arm, own in rows.groupby("arm", sort=False)
+        }

@@ -1,1 +1,1 @@
-"""Token ids on disk: Megatron shards, and exports for other trainers."""
+"""Token ids on disk: writing and reading shards."""

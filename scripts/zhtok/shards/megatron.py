@@ -1,6 +1,7 @@
 """Megatron's indexed data set: a flat `.bin` of ids, and an `.idx` with a sequence a document."""
 
 import struct
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from zhtok.text.arrays import Array, bounds_of
 _HEADER = struct.Struct("<9sQBQQ")  # magic, version, type code, sequences, documents + 1
 _MAGIC, _VERSION = b"MMIDIDX\0\0", 1
 _TYPES: dict[int, np.dtype[np.integer]] = {8: np.dtype("<u2"), 4: np.dtype("<i4")}
+_AT_A_TIME = 1 << 18
 
 
 def id_type(vocabulary_size: int) -> np.dtype[np.integer]:
@@ -23,20 +25,32 @@ def pair(prefix: Path) -> list[Path]:
     return [prefix.with_name(prefix.name + suffix) for suffix in (".bin", ".idx")]
 
 
-def write_index(path: Path, lengths: Array, dtype: np.dtype[np.integer]) -> None:
+def write_index(path: Path, lengths: Iterable[Array], dtype: np.dtype[np.integer]) -> None:
+    """From the sequences' lengths, a part at a time."""
     code = next(code for code, known in _TYPES.items() if known == dtype)
-    with replacing(path) as partial, partial.open("wb") as file:
-        file.write(_HEADER.pack(_MAGIC, _VERSION, code, len(lengths), len(lengths) + 1))
-        file.write(lengths.astype("<i4").data)
-        file.write((bounds_of(lengths)[:-1] * dtype.itemsize).astype("<i8").data)
-        file.write(np.arange(len(lengths) + 1, dtype="<i8").data)
+    with path.open("w+b") as file:
+        file.seek(_HEADER.size)
+        count = sum(file.write(part.astype("<i4").data) // 4 for part in lengths)
+        offset = 0
+        for first in range(0, count, _AT_A_TIME):
+            file.seek(_HEADER.size + 4 * first)
+            part = np.frombuffer(file.read(4 * min(_AT_A_TIME, count - first)), "<i4")
+            offsets = offset + bounds_of(part) * dtype.itemsize
+            file.seek(_HEADER.size + 4 * count + 8 * first)
+            file.write(offsets[:-1].astype("<i8").data)
+            offset = offsets[-1]
+        for first in range(0, count + 1, _AT_A_TIME):
+            file.write(np.arange(first, min(first + _AT_A_TIME, count + 1), dtype="<i8").data)
+        file.seek(0)
+        file.write(_HEADER.pack(_MAGIC, _VERSION, code, count, count + 1))
 
 
 def write_shard(prefix: Path, ids: Array, bounds: Array, dtype: np.dtype[np.integer]) -> None:
     data, index = pair(prefix)
     with replacing(data) as partial:
         partial.write_bytes(ids.astype(dtype).data)
-    write_index(index, np.diff(bounds), dtype)
+    with replacing(index) as partial:
+        write_index(partial, [np.diff(bounds)], dtype)
 
 
 def read_shard(prefix: Path) -> tuple[Array, Array]:

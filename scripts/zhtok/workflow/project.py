@@ -171,7 +171,7 @@ class Project:
                 return
             if self._terminal.done:
                 tidy.tidy(self.outputs, self.bases() if "corpus" in self._started else set())
-            terminal.show_results({label.partition(".")[0] for label in self.outputs})
+            terminal.show_results(self.outputs)
             if "corpus" in self._started:
                 last, claimed = history.recall(), self.claims()
                 terminal.name_replaced(last["announced"], archived)

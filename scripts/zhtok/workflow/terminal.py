@@ -1,8 +1,10 @@
 """What a run says on the terminal. Snakemake's own account goes to its log file."""
 
 import logging
+import os
 import sys
 import time
+from pathlib import Path
 from typing import Any
 
 from snakemake.logging import logger
@@ -108,9 +110,10 @@ class Terminal:
         return False
 
 
-def show_results(rules: set[str]) -> None:
+def show_results(outputs: dict[str, list[str]]) -> None:
     from tabulate import tabulate
 
+    rules = {label.partition(".")[0] for label in outputs}
     if "compare" in rules and layout.SUMMARY.exists():
         forms, alignment = _SUMMARY_COLUMNS.items(), ["left"] + ["right"] * len(_SUMMARY_COLUMNS)
         rows = [
@@ -123,8 +126,19 @@ def show_results(rules: set[str]) -> None:
         header = ["arm", *_SUMMARY_COLUMNS]
         say(f"\n{tabulate(rows, header, colalign=alignment, disable_numparse=True)}\n")
     for rule, (what, path) in _PLACES.items():
-        if rule in rules and path.exists():
+        if any(name.startswith(rule) for name in rules) and path.exists():
             say(f"{what}: {path.absolute()}")
     for path in sorted(layout.METRICS.glob("*rejected.csv")):
         if count := len(read_csv(path)):
             say(f"Rejected records ({count:,}): {path.absolute()}")
+    for label, paths in outputs.items():
+        rule, _, arm = label.partition(".")
+        if rule not in ("export_blend", "vocab") or not all(map(os.path.exists, paths)):
+            continue
+        if rule == "export_blend" and (names := read_json(Path(paths[1]))["left_out"]):
+            say(f"zhtok: too short for a sample, and left out of {arm}'s blend: {', '.join(names)}")
+        if rule == "vocab" and (
+            terms := read_json(Path(paths[-1]))["about"].get("impossible_terms")
+        ):
+            shown = ", ".join(terms[:_NAMES_SHOWN]) + ", and more" * (len(terms) > _NAMES_SHOWN)
+            say(f"zhtok: {arm} cannot have these terms, which its split cuts: {shown}")

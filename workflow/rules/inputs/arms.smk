@@ -41,8 +41,8 @@ def training_words(arm):
     return words_of(arm, names) if is_trained(arm) else []
 
 
-def training_dictionary(wildcards):
-    name = is_trained(wildcards.arm) and dictionary_name(wildcards.arm)
+def training_dictionary(arm):
+    name = is_trained(arm) and dictionary_name(arm)
     return dictionary_file(name) if name else []
 
 
@@ -56,14 +56,17 @@ def families():
     found = {}
     for name, arm in arms.items():
         if is_trained(name) and hasattr(kind_module(arm.kind), "learn_merges"):
-            found.setdefault(digest_of(arm.family, text_digest(True), WEIGHTS)[:12], []).append(
-                name
-            )
+            found.setdefault(family_digest(name)[:12], []).append(name)
     return found
 
 
 def family_arm(wildcards):
     return families()[wildcards.family][0]
+
+
+def family_options(wildcards):
+    options = arms[family_arm(wildcards)].options
+    return to_json(options) | {options.size_key: int(wildcards.size)}
 
 
 def merges_for(wildcards):
@@ -95,12 +98,17 @@ def arm_files(arm):
 
 
 @cache
-def arm_digest(arm):
+def family_digest(arm):
+    """Of all that an arm is made from, but for its size."""
     dictionary = getattr(arms[arm].options, "user_dict", None)  # it counts by its words
     dictionary = dictionary and str(Path(dictionary).expanduser())
     files = [digest for path, digest in arm_files(arm).items() if path != dictionary]
     text = is_trained(arm) and (text_digest(True), WEIGHTS)
-    return digest_of(arms[arm].family, arms[arm].size, files, text, settings.normalize)
+    return digest_of(arms[arm].family, files, text, settings.normalize)
+
+
+def arm_digest(arm):
+    return digest_of(family_digest(arm), arms[arm].size)
 
 
 def vocabulary_files(arm):

@@ -1,6 +1,7 @@
 # The tables and plots that the config leads to, and what their scores describe.
 
 HAS_REFERENCES = bool(settings.gold or settings.labelled)
+HAS_EXTENSIONS = any(arm.kind == "extend" for arm in arms.values())
 TRAIN_CHARS = {"ngram": settings.evaluation.train_chars, "lm": settings.lm.train_chars}
 ENTRIES = [f"results/metrics/vocabulary/{arm}.csv" for arm in arms]
 
@@ -11,12 +12,13 @@ def metric_tables():
     names = {name for source in sources for name in re.findall(r"@metric\ndef (\w+)", source)}
     names -= {"segmentation"} if not settings.gold else set()
     names -= {"probe"} if not settings.labelled else set()
+    names -= {"extension"} if not HAS_EXTENSIONS else set()
     return [f"results/metrics/{name}.csv" for name in [*sorted(names), "differences", "overlap"]]
 
 
 def plot_files(ending):
     sized = [arm.family for arm in arms.values() if arm.size]
-    names = ["summary", "tradeoff", "orders"]
+    names = ["summary", "tradeoff", "orders"] + ["extension"] * HAS_EXTENSIONS
     names += ["sizes"] * (len(set(sized)) < len(sized)) + ["sources"] * (len(settings.corpus) > 1)
     return [f"results/plots/{name}.{ending}" for name in names]
 

@@ -1,9 +1,7 @@
 # The files that the target `shards` makes.
 
 ENCODED_ARMS = [arm for arm in arms if settings.shards is None or arm in settings.shards]
-EXPORTS = {(arm, each.name): each for each in settings.exports for arm in each.arms or ENCODED_ARMS}
 SHARDS = [f"results/shards/{arm}/shards.json" for arm in ENCODED_ARMS]
-EXPORTED = [f"results/exports/{arm}/{form}/export.json" for arm, form in EXPORTS]
 
 
 def resolved_config(wildcards):
@@ -22,4 +20,4 @@ def files_of_trained_arms(wildcards):
 
 def shard_results(wildcards):
     vocabularies = [path for arm in arms for path in vocabulary_files(arm)]
-    return [*vocabularies, *SHARDS, *EXPORTED, *rules.manifest.output]
+    return [*vocabularies, *SHARDS, *exported(), *rules.manifest.output]

@@ -84,20 +84,10 @@ def learn_merges(options: Options, corpus: "TrainingCorpus") -> list[tuple[str, 
         only_han=not options.within_words,
     ):
         runs.add(texts.chars, ends, weight)
-    banned = [[int(symbol_of[ord(char)]) for char in name] for name in CONTROL_TOKENS]
+    rules = learn.character_rules(tokens, CONTROL_TOKENS, options.max_token_length)
     with corpus.job.progress(options.size - len(tokens), " merges") as bar:
-        merges = learn.learn_merges(
-            runs.finished(),
-            len(tokens),
-            options.size,
-            options.min_pair_count * UNIT,
-            learn.length_limit(options.max_token_length, len(tokens)),
-            [ids for ids in banned if all(ids)],
-            bar.update,
-        )
-    for left, right in merges:
-        tokens.append(tokens[left] + tokens[right])
-    return [(tokens[left], tokens[right]) for left, right in merges]
+        least = options.min_pair_count * UNIT
+        return learn.learn_merges(runs.finished(), rules, options.size, least, bar.update)
 
 
 def train(options: Options, corpus: "TrainingCorpus") -> Vocabulary:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from zhtok.arms import tokenizer_json
 from zhtok.arms.options import ByteTrainingOptions, Size
 from zhtok.arms.vocabulary import Vocabulary
-from zhtok.bpe.byte_names import BYTE_NAMES, bytes_of
+from zhtok.bpe.byte_names import BYTE_NAMES
 from zhtok.config import Within
+from zhtok.files import text_lines
 from zhtok.splits.patterns import Split, check_split, patterns_of
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class Options(ByteTrainingOptions):
         names = self.all_special
         if len(set(names)) < len(names) or any(len(name) < 2 for name in names):
             raise ValueError("special tokens must differ, and have two characters or more")
-        if unknown := set(self.roles.values()) - set(names):
+        if unknown := set(self.named_roles.values()) - set(names):
             raise ValueError(f"{unknown.pop()!r} has a role, so list it under special_tokens")
         if self.chat_template == "chatml" and not set(_CHAT_MARKERS) <= set(names):
             raise ValueError(f"chatml needs the special tokens {' and '.join(_CHAT_MARKERS)}")
@@ -53,14 +54,18 @@ class Options(ByteTrainingOptions):
         return [*self.special_tokens, *(f"<|reserved_{n}|>" for n in range(self.reserved))]
 
     @property
-    def roles(self) -> dict[str, str]:
+    def named_roles(self) -> dict[str, str]:
         end = self.eos_token or next(iter(self.special_tokens), None)
         named = {"eos": end, "bos": self.bos_token, "pad": self.pad_token or end}
         return {role: name for role, name in named.items() if name}
 
     @property
-    def lacking_controls(self) -> set[str]:
-        return {"bos", "eos"} - set(self.roles)
+    def roles(self) -> set[str]:
+        return set(self.named_roles)
+
+    @property
+    def patterns(self) -> list[str]:
+        return patterns_of(self.split)
 
     def template_file(self) -> list[Path]:
         is_named = self.chat_template in (None, "auto", "chatml")
@@ -74,13 +79,12 @@ def learn_merges(options: Options, corpus: "TrainingCorpus") -> list[tuple[str, 
     from zhtok.arms.byte_training import learn_byte_merges
 
     room = options.size - len(BYTE_NAMES) - len(options.all_special)
-    banned = [*map(bytes_of, options.all_special)]
-    return learn_byte_merges(options, corpus, patterns_of(options.split), room, banned)
+    return learn_byte_merges(options, corpus, options.patterns, room, options.all_special)
 
 
 def _chat_template(options: Options) -> str | None:
     if files := options.template_file():
-        return files[0].read_text("utf-8-sig")
+        return "\n".join(text_lines(files[0]))
     return (
         _CHATML
         if options.chat_template and set(_CHAT_MARKERS) <= set(options.all_special)
@@ -94,7 +98,7 @@ def train(options: Options, corpus: "TrainingCorpus") -> Vocabulary:
     ids = {token: id for id, token in enumerate(tokens)}
     model = {
         "merges": [[ids[left], ids[right]] for left, right in pairs],
-        "split": patterns_of(options.split),
+        "split": options.patterns,
     }
     about: dict[str, Any] = {"sampled_characters": min(corpus.characters, options.sample_chars)}
     if len(tokens) < options.size:
@@ -102,7 +106,7 @@ def train(options: Options, corpus: "TrainingCorpus") -> Vocabulary:
     if template := _chat_template(options):
         about["chat_template"] = template
     model["special_ids"] = [ids[name] for name in options.all_special]
-    controls = {role: ids[name] for role, name in options.roles.items()}
+    controls = {role: ids[name] for role, name in options.named_roles.items()}
     return Vocabulary("bytebpe", tokens, model, controls, about=about)
 
 

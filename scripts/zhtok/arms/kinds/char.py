@@ -22,8 +22,8 @@ class Options(ArmOptions):
     fold: bool = False
 
     @property
-    def lacking_controls(self) -> set[str]:
-        return {"bos", "eos"} if self.fold else set()
+    def roles(self) -> set[str]:
+        return set() if self.fold else super().roles
 
 
 def train(options: Options, corpus: "TrainingCorpus") -> Vocabulary:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from zhtok.arms.options import ArmOptions
-from zhtok.arms.vocabulary import Vocabulary
+from zhtok.arms.vocabulary import Vocabulary, gap_token
 from zhtok.errors import InputError
 from zhtok.splits.patterns import Split, check_split, patterns_of
 
@@ -21,7 +21,7 @@ _USUAL_NAMES = {
     "sep": ["[SEP]", "</s>", "<eos>", "<|endoftext|>", "<|end_of_text|>", "<｜end▁of▁sentence｜>"],
     "mask": ["[MASK]", "<mask>"],
 }
-_FOLDER_FILES = (
+FOLDER_FILES = (
     "tokenizer.json", "vocab.txt", "tokenizer_config.json", "special_tokens_map.json",
     "chat_template.jinja",
 )  # fmt: skip
@@ -55,7 +55,7 @@ class SourceOptions(ArmOptions):
 
     def local_files(self) -> list[Path]:
         if self.path and self.path.is_dir():
-            return [path for name in _FOLDER_FILES if (path := self.path / name).exists()]
+            return [path for name in FOLDER_FILES if (path := self.path / name).exists()]
         return [self.path] if self.path else []
 
 
@@ -94,9 +94,11 @@ def load_vocabulary(options: SourceOptions, arm: str) -> Vocabulary:
         settings, about = {"eos_token": next(iter(ends), None)}, dict[str, Any]()
     else:
         try:
-            definition, settings, about = pretrained_files.load(
-                options.source, options.path, options.revision
+            path = options.path or pretrained_files.download(
+                options.source, options.revision, FOLDER_FILES
             )
+            definition, settings = pretrained_files.load(path)
+            about = {} if options.path else {"revision": path.name}
         except Exception as error:  # `tokenizers` raises nothing narrower
             raise InputError(
                 f"Arm {arm}: cannot load {options.source!r} as a tokenizer.json, a folder with "
@@ -114,7 +116,7 @@ def load_vocabulary(options: SourceOptions, arm: str) -> Vocabulary:
     )
     ids |= {entry["content"]: entry["id"] for entry in definition["added_tokens"]}
     names = {id: token for token, id in sorted(ids.items())}
-    tokens = [names.get(id, f"[NO TOKEN {id}]") for id in range(max(names) + 1)]
+    tokens = [names.get(id, gap_token(id)) for id in range(max(names) + 1)]
     controls = _controls(definition, ids, settings)
     if options.sep_token:
         if options.sep_token not in ids:

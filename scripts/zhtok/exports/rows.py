@@ -10,6 +10,7 @@ import numpy as np
 
 from zhtok.arms.vocabulary import Header, separators_of
 from zhtok.config import SPLITS, Export
+from zhtok.errors import InputError
 from zhtok.files import read_json, replacing
 from zhtok.jobs.job import Job
 from zhtok.shards import megatron
@@ -89,21 +90,26 @@ _WRITERS: dict[str, Callable[[Path, Iterable[Rows]], None]] = {
 }
 
 
-def _write_merged(job: Job, prefix: Path, parts: Iterable[Rows], vocabulary_size: int) -> None:
-    data, index = map(job.result, megatron.pair(prefix))
+def write_merged(prefix: Path, parts: Iterable[Rows], vocabulary_size: int) -> None:
+    data, index = megatron.pair(prefix)
     index.unlink(missing_ok=True)
-    lengths = []
-    with replacing(data) as partial, partial.open("wb") as file:
-        for rows in parts:
-            file.write(rows.features["input_ids"].data)
-            lengths.append(np.diff(rows.bounds).astype(np.int32))
-    megatron.write_index(index, np.concatenate(lengths), megatron.id_type(vocabulary_size))
+    with replacing(index) as partial_index, replacing(data) as partial, partial.open("wb") as file:
+
+        def lengths() -> Iterator[Array]:
+            for rows in parts:
+                file.write(rows.features["input_ids"].data)
+                yield np.diff(rows.bounds)
+
+        megatron.write_index(partial_index, lengths(), megatron.id_type(vocabulary_size))
 
 
 def export_shards(job: Job, export: Export, arm: Header, listing: Path, folder: Path) -> None:
     listed: Listing = read_json(listing)
     controls = arm["controls"] | separators_of(arm["controls"])
-    export.check_controls(listing.parent.name, export.needed_controls - set(controls))
+    if lacking := export.needed_roles - set(controls):
+        raise InputError(
+            f"Export {export.name}: arm {listing.parent.name} has no {lacking.pop()} token."
+        )
 
     def parts(shard: Shard) -> Iterator[Rows]:
         return rows_of(listing.parent / shard["split"] / shard["name"], export, controls)
@@ -122,4 +128,6 @@ def export_shards(job: Job, export: Export, arm: Header, listing: Path, folder: 
         if export.format != "megatron":
             list(job.map(export_shard, shards))
         elif shards:
-            _write_merged(job, folder / split, chain.from_iterable(map(parts, shards)), arm["size"])
+            for path in megatron.pair(folder / split):
+                job.result(path)
+            write_merged(folder / split, chain.from_iterable(map(parts, shards)), arm["size"])

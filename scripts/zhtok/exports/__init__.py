@@ -1,0 +1,1 @@
+"""Shards and vocabularies in the forms that other programs take."""
