@@ -16,7 +16,7 @@ from pathlib import Path
 import zhtok
 from byte_peers import SIZE
 from stages import HERE, TOKENIZERS_1, output_of, pieces_of
-from timing import read_lines, seconds
+from timing import read_documents, seconds
 from zhtok.arms.kinds import bytebpe
 
 ENCODERS = [
@@ -55,6 +55,9 @@ def train(texts: list[str]) -> float:
     """From a file, as the peers do. Without the guards, so that the work is the same."""
     Path("all.txt").write_text("\n".join(texts), "utf-8")
     options = bytebpe.Options(size=SIZE, count_long_runs_once=False, max_han_length=None)
+    corpus = pieces_of(Path("all.txt"))
+    alone = seconds(lambda: bytebpe.learn_merges(options, corpus))
+    print(f"train   {'zhtok, once read':<20}{corpus.characters / alone / 1e6:8.2f} M chars/s")
     return seconds(lambda: bytebpe.learn_merges(options, pieces_of(Path("all.txt"))))
 
 
@@ -90,8 +93,7 @@ def main() -> None:
         output_of(*workflow, "--cores", 1, "--config", f"arms={json.dumps([arm])}")
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
         for path in options.texts:
-            files = sorted(path.iterdir()) if path.is_dir() else []
-            texts = [file.read_text("utf-8") for file in files] or read_lines(path)
+            texts = read_documents(path)
             Path("texts.json").write_text(json.dumps(texts))
             millions = sum(map(len, texts)) / 1e6
             print(f"{path.name}: {millions:.1f}M characters")

@@ -12,6 +12,15 @@ def read_lines(path: str | Path) -> list[str]:
     return Path(path).read_text("utf-8").removesuffix("\n").split("\n")
 
 
+def read_documents(path: Path) -> list[str]:
+    """A file has a document a line, and a folder a document a file."""
+    return (
+        [file.read_text("utf-8") for file in sorted(path.iterdir())]
+        if path.is_dir()
+        else read_lines(path)
+    )
+
+
 def seconds(work: Callable[[], object]) -> float:
     """The best of up to five runs, or of those that start within five seconds."""
     times: list[float] = []

@@ -181,7 +181,7 @@ def byte_level(once):
         base["added_tokens"].append(think)
         project.write("base/tokenizer.json", json.dumps(base))
         settings = {
-            "eos_token": {"content": "</s>"},
+            "eos_token": {"__type": "AddedToken", "content": "</s>"},
             "chat_template": "{{ messages[0].content }}</s>",
         }
         project.write("base/tokenizer_config.json", json.dumps(settings))

@@ -91,7 +91,7 @@ def test_a_folder_of_code_is_a_source_with_its_share(byte_level):
 
 
 def test_weights_count_in_every_kind(project):
-    arms = ["char", "bpe8k", "word50k", "byte32k", {"kind": "unigram", "size": 16}]
+    arms = ["char", "bpe8k", "word50k", "byte32k", {"kind": "unigram", "size": 30}]
     project.write("a.txt", lines(["北京"] * 4 + ["上海"] * 10))
     project.write("b.txt", lines(["天津"] * 3))
     project.write("c.txt", lines(["重庆"] * 12 + ["广州"] * 3))
@@ -104,7 +104,11 @@ def test_weights_count_in_every_kind(project):
         ids = [project.tokenizer(arm).encode(word) for word in order]
         assert ids == sorted(ids) and {len(each) for each in ids} == {1}
     assert len(project.tokenizer("byte32k").encode("广州")) > 1  # seen 1.5 times
-    assert project.tokenizer("unigram").pieces("天津") == ["天津"]
+    scores = json.loads(project.results()["vocab/unigram/model.json"])["scores"]
+    chances = [
+        sum(scores[id] for id in project.tokenizer("unigram").encode(word)) for word in order
+    ]
+    assert chances == sorted(chances, reverse=True)
 
 
 def test_a_pretrained_folder_keeps_its_end_token_and_template(byte_level):

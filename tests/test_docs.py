@@ -55,7 +55,9 @@ def test_configs_are_valid_and_links_lead_somewhere(page):
         assert target.exists()
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
-            assert anchor in [heading.strip("`").lower().replace(" ", "-") for heading in headings]
+            assert anchor in [
+                re.sub("[`,]", "", heading).lower().replace(" ", "-") for heading in headings
+            ]
 
 
 def test_tokenizers_and_the_command_line(built):

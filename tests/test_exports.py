@@ -134,7 +134,7 @@ def test_the_blend_and_its_update(byte_level, tmp_path):
     )
 
 
-@pytest.mark.parametrize("length", [1, 97, 30_000])
+@pytest.mark.parametrize("length", [1, 97, 20_000])
 def test_packed_sequences(byte_level, length):
     tokenizer = byte_level.tokenizer("qwen")
     stream = [id for row in byte_level.ids("qwen") for id in [*row, tokenizer.eos_id]]

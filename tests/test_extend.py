@@ -119,7 +119,7 @@ def test_a_base_of_another_type_is_refused(project):
     project.write("data/a.txt", "你好")
     project.write("bert/vocab.txt", "[UNK]\n[CLS]\n[SEP]\n")
     project.config["arms"] = [{"kind": "extend", "source": "bert", "add": 9}]
-    with pytest.raises(InputError, match="bert cannot be extended. It is a WordPiece"):
+    with pytest.raises(InputError, match=r"bert cannot be extended\. It is a WordPiece"):
         project.build()
 
 
@@ -133,7 +133,8 @@ def test_resize(byte_level, tmp_path):
         for name, padding, dtype in (("tied", 0, torch.float32), ("untied", 39, torch.bfloat16)):
             base = transformers.AutoTokenizer.from_pretrained("base")
             config = transformers.LlamaConfig(
-                vocab_size=len(base) + padding, hidden_size=16, intermediate_size=len(base) + padding,
+                vocab_size=len(base) + padding, intermediate_size=len(base) + padding,
+                hidden_size=16,
                 num_hidden_layers=1, num_attention_heads=2, tie_word_embeddings=not padding,
             )
             old = transformers.LlamaForCausalLM(config).to(dtype)
@@ -141,7 +142,8 @@ def test_resize(byte_level, tmp_path):
             shutil.copytree("base", f"{folder}/{name}", dirs_exist_ok=True)
             out = f"{folder}/new/{name}"
             subprocess.run([zhtok, "resize", f"{folder}/{name}", "more-300", out], check=True)
-            new, old = (transformers.AutoModelForCausalLM.from_pretrained(each) for each in (out, f"{folder}/{name}"))
+            load = transformers.AutoModelForCausalLM.from_pretrained
+            new, old = load(out), load(f"{folder}/{name}")
             tokenizer = transformers.AutoTokenizer.from_pretrained(out)
             ids, size = torch.tensor([base("old text").input_ids]), len(base)
             torch.testing.assert_close(new(ids).logits[..., :size], old(ids).logits[..., :size])
