@@ -5,6 +5,7 @@
 
 import argparse
 import contextlib
+import json
 import os
 import random
 import shlex
@@ -15,6 +16,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -74,7 +76,7 @@ def plain(bench: Bench) -> None:
 
 
 def default(bench: Bench) -> None:
-    bench.run("six arms to the report", "all", f"corpus={bench.corpus}")
+    bench.run("seven arms to the report", "all", f"corpus={bench.corpus}")
     bench.show_memory()
     bench.run("the same again", "all", f"corpus={bench.corpus}", clean=False)
 
@@ -82,7 +84,7 @@ def default(bench: Bench) -> None:
 def cold(bench: Bench) -> None:
     cache = {"NUMBA_CACHE_DIR": str(Path("compiled").absolute())}
     bench.run(
-        "six arms to the report, compiling", "all", f"corpus={bench.corpus}", clean=True, **cache
+        "seven arms to the report, compiling", "all", f"corpus={bench.corpus}", clean=True, **cache
     )
 
 
@@ -123,18 +125,29 @@ def commands(bench: Bench) -> None:
 
 
 def formats(bench: Bench) -> None:
-    for form in ("jsonl", "parquet", "csv"):
-        Path(form).mkdir()
-        for path in bench.files:
-            table, target = (
-                pd.DataFrame({"text": read_lines(path)}),
-                Path(form, f"{path.stem}.{form}"),
-            )
-            if form == "jsonl":
-                table.to_json(target, orient="records", lines=True, force_ascii=False)
-            else:
-                getattr(table, f"to_{form}")(target)
-        bench.run(f"five arms to shards, from {form}", "shards", f"corpus={form}", FIVE_ARMS)
+    def nested(table: pd.DataFrame, path: Path) -> None:
+        chats = table.assign(text=[[{"role": "user", "content": text}] for text in table["text"]])
+        chats.to_json(path, orient="records", lines=True, force_ascii=False)
+
+    writers: dict[str, Callable[[pd.DataFrame, Path], object]] = {
+        "jsonl": partial(pd.DataFrame.to_json, orient="records", lines=True, force_ascii=False),
+        "nested.jsonl": nested,
+        "json": partial(pd.DataFrame.to_json, orient="records", force_ascii=False),
+        "parquet": pd.DataFrame.to_parquet,
+        "arrow": partial(pd.DataFrame.to_feather, compression="uncompressed"),
+        "csv": pd.DataFrame.to_csv,
+    }
+    table = pd.DataFrame({"text": [line for path in bench.files for line in read_lines(path)]})
+    bench.run("five arms to shards, from text", "shards", f"corpus={bench.corpus}", FIVE_ARMS)
+    for ending, write in writers.items():
+        write(table, path := Path(f"all.{ending}"))
+        source = {"path": str(path), "text_field": "text.content" if write is nested else "text"}
+        bench.run(
+            f"five arms to shards, from {ending}",
+            "shards",
+            f"corpus={json.dumps(source)}",
+            FIVE_ARMS,
+        )
 
 
 def tenfold(bench: Bench) -> None:

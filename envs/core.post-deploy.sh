@@ -5,6 +5,7 @@ python -m pip install --no-deps --no-build-isolation \
   charset-normalizer==3.5.3 \
   gguf==0.19.0 \
   idna==3.20 \
+  ijson==3.6.0 \
   numpy==2.4.6 \
   pyyaml==6.0.3 \
   requests==2.34.2 \

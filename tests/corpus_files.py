@@ -27,6 +27,12 @@ def as_parquet(**columns):
     return content.getvalue()
 
 
+def as_arrow(new_writer, **columns):
+    with new_writer(content := io.BytesIO(), pa.table(columns).schema) as writer:
+        writer.write_table(pa.table(columns), 2)
+    return content.getvalue()
+
+
 def read_pieces(project, name, content, piece_bytes=16 * MIB, **source):
     """The stage `read` on the project's folder `data`, once this file is in it."""
     project.write(f"data/{name}", content)

@@ -12,7 +12,7 @@ from zhtok.errors import InputError
 def test_labelled_text_needs_a_format_with_fields(project):
     project.write("data/a.txt", "你好")
     project.config["labelled"] = "data/a.txt"
-    with pytest.raises(InputError, match=r"cannot be text.*`format:` of jsonl, csv, tsv"):
+    with pytest.raises(InputError, match=r"cannot be text.*`format:` of jsonl, json, csv"):
         project.build("all", "--dry-run")
 
 

@@ -3,6 +3,7 @@
 import bz2
 import csv
 import gzip
+import json
 import lzma
 import shutil
 
@@ -10,7 +11,7 @@ import pyarrow as pa
 import pytest
 from xopen import xopen
 
-from corpus_files import as_parquet, read, read_pieces, table
+from corpus_files import as_arrow, as_parquet, read, read_pieces, table
 from support import Project, jsonl, lines, news
 from zhtok.corpus.piece_arrays import load_rejected
 from zhtok.errors import InputError
@@ -33,6 +34,20 @@ SAME_DOCUMENTS = {
     "a.txt.bz2": bz2.compress(CLEAN),
     "a.jsonl": "\ufeff" + jsonl(TEXTS).replace("\n", "\r\n\r\n"),
     "nan.json": jsonl(TEXTS).replace("{", '{"score": NaN, "id": 123456789012345678901234567890, '),
+    "a.md": CLEAN,
+    "padded.txt.xz": lzma.compress(CLEAN[:20]) + bytes(4) + lzma.compress(CLEAN[20:]) + bytes(8),
+    "two.txt.bz2": bz2.compress(CLEAN[:20]) + bz2.compress(CLEAN[20:]),
+    "array.json": json.dumps([{"text": text} for text in TEXTS]),
+    "indented.json.gz": gzip.compress(
+        ("\ufeff" + json.dumps([{"text": [text]} for text in TEXTS], indent=2)).encode()
+    ),
+    "strings.json": json.dumps(TEXTS),
+    "objects.json": lines(json.dumps({"text": text}, indent=1) for text in TEXTS),
+    "half-emoji.jsonl": jsonl(TEXTS).replace("{", '{"url": "\\ud83d", '),
+    "short-rows.csv": table([[*ROWS[0], "label"], *ROWS[1:]]),
+    "binary.parquet": as_parquet(text=[text.encode() for text in TEXTS]),
+    "a.arrow": as_arrow(pa.ipc.new_stream, text=TEXTS),
+    "a.feather": as_arrow(pa.ipc.new_file, text=TEXTS),
     "a.csv": table(ROWS),
     "excel.csv": "\ufeffsep=;\r\n" + table([["ID", " Text "], *ROWS[1:], ["", ""]], delimiter=";"),
     "titled.csv": table([["语料 2024", ""], [], ROWS[0], [], *ROWS[1:]], quoting=csv.QUOTE_ALL),
@@ -91,8 +106,20 @@ BAD_RECORDS = [
         jsonl(["甲"]) + jsonl(["乙"], "body") + jsonl(["丙"]),
         r"line 2: no field 'text'; found \['body'\]",
     ),
-    ("a.jsonl", jsonl(["甲", None, "丙"]), r"line 2: 'text' is null.*\['text'\]"),
-    ("a.jsonl", jsonl(["甲", ["乙"], "丙"]), r"line 2: 'text' is a list.*\['text'\]"),
+    ("a.jsonl", jsonl(["甲", None, "丙"]), r"line 2: 'text' is null"),
+    ("a.jsonl", jsonl(["甲", {"zh": "乙"}, "丙"]), r"line 2: 'text' is a dict.*\['text.zh'\]"),
+    ("a.jsonl", jsonl(["甲"]) + '{"text": "\\ud83d"}\n' + jsonl(["丙"]), "line 2: not valid JSON"),
+    ("a.json", '[{"text": "甲"},\n{"body": "乙"}, {"text": "丙"}]', "record 2: no field 'text'"),
+    (
+        "a.csv",
+        "id,text,label\n1,甲\n2,很好\n吃,pos\n3,丙,neg",
+        "line 3: one row is cut over 2 lines",
+    ),
+    (
+        "a.csv",
+        "id,text,label\n1,甲,\n2,很\n\n好\n吃,pos\n3,丙",
+        "line 3: one row is cut over 4 lines",
+    ),
     ("a.jsonl", jsonl(["甲"]) + '["乙"]\n' + jsonl(["丙"]), "line 2: not a JSON object"),
     ("a.txt", "甲\n".encode() + b"\xe4\xb9\n" + "丙\n".encode(), "line 2: not valid utf-8"),
     ("a.csv", "id,text\n1,甲\n2,乙,丁\n3,丙\n", "line 3: 3 cells under 2 columns"),
@@ -100,7 +127,7 @@ BAD_RECORDS = [
     ("a.csv", "id,text,\n1,甲\n2,乙,丁\n3,丙\n", "line 3: 3 cells under 2 columns"),
     ("a.csv", "id,text\n1,甲\n2\n3,丙\n", "line 3: 1 cells under 2 columns"),
     ("a.tsv", 'id\ttext\n1\t甲\n2\t"乙"丁\n3\t丙\n', "line 3: bad quoting.*quoting: false"),
-    ("a.parquet", as_parquet(text=["甲", None, "丙"]), "row 2: not text"),
+    ("a.parquet", as_parquet(text=["甲", None, "丙"]), "row 2: 'text' is null"),
 ]
 
 

@@ -50,6 +50,19 @@ def _parser() -> argparse.ArgumentParser:
     init = add("init", help=f"write a commented {OWN_CONFIG}, which `run` then reads")
     init.add_argument("preset", nargs="?", choices=_PRESETS, default="config")
 
+    peek = add(
+        "peek", help="show how sources will be read: their format, fields and first documents"
+    )
+    peek.add_argument(
+        "paths", nargs="*", help="files, folders or globs; without any, a config's sources"
+    )
+    peek.add_argument("--configfile", type=Path, default=OWN_CONFIG)
+    for key in ("format", "encoding", "document"):
+        peek.add_argument(f"--{key}", help=f"the source's `{key}`")
+    peek.add_argument(
+        "--text-field", action="append", help="the source's `text_field`; may be repeated"
+    )
+
     clean = add("clean", help="delete the results that the last run's config left out")
     clean.add_argument("-n", "--dry-run", action="store_true", help="only name them")
 
@@ -93,6 +106,10 @@ def main() -> None:
     try:
         if command == "init":
             _init(**options)
+        elif command == "peek":
+            from zhtok.cli.peek import peek
+
+            peek(**options)
         elif command == "clean":
             from zhtok.cli.clean import clean
 

@@ -26,7 +26,19 @@ class Within:
 Count = Annotated[int, Within(ge=1)]
 FolderName = Annotated[str, Within(pattern=r"^\w[\w.-]{0,63}$")]
 Int64 = Annotated[int, Within(ge=-(2**63), lt=2**63)]
-Format = Literal["text", "jsonl", "csv", "tsv", "parquet", "conllu"]
+Format = Literal[
+    "text",
+    "jsonl",
+    "json",
+    "csv",
+    "tsv",
+    "parquet",
+    "arrow",
+    "wikiextractor",
+    "conllu",
+    "tagged",
+    "bmes",
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,15 +54,19 @@ class Source(Section):
     name: str = ""
     format: Format | None = None
     encoding: str = "utf-8"
-    text_field: str = "text"
-    document: Literal["line", "file"] = "line"
+    text_field: str | tuple[str, ...] = "text"
+    document: Literal["line", "paragraph", "file"] = "line"
     columns: tuple[str, ...] = ()
+    header_line: Count | None = None
     quoting: bool | None = None  # None: yes, but stop where a TSV reads both ways
     skip_bad: bool = False
+    checks: bool = True
     eval_only: bool = False
     weight: Annotated[float, Within(ge=0.0001, le=1000)] = field(default=1, repr=False)
 
     def __post_init__(self) -> None:
+        if not self.text_field:
+            raise ValueError("text_field is empty")
         try:
             codecs.lookup(self.encoding)
         except LookupError:
@@ -58,17 +74,31 @@ class Source(Section):
             raise ValueError(f"unknown encoding {self.encoding!r}; {hint}") from None
 
     @property
+    def text_fields(self) -> tuple[str, ...]:
+        return (self.text_field,) if isinstance(self.text_field, str) else self.text_field
+
+    @property
+    def label_fields(self) -> tuple[str, ...]:
+        return ()
+
+    @property
     def fields(self) -> tuple[str, ...]:
-        return (self.text_field,)
+        return self.text_fields + self.label_fields
+
+    @property
+    def width(self) -> int:
+        """The values in a record: its text, and perhaps its label."""
+        return 1 + len(self.label_fields)
 
 
 @dataclass(frozen=True, kw_only=True)
 class LabelledSource(Source):
     label_field: str = "label"
+    label_from: Literal["field", "folder"] = "field"
 
     @property
-    def fields(self) -> tuple[str, ...]:
-        return (self.text_field, self.label_field)
+    def label_fields(self) -> tuple[str, ...]:
+        return (self.label_field,) if self.label_from == "field" else ()
 
 
 @dataclass(frozen=True, kw_only=True)

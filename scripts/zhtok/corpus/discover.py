@@ -1,5 +1,6 @@
 """Which files a source names, and how they are grouped into shards and jobs."""
 
+import codecs
 import glob
 import os
 import re
@@ -17,10 +18,15 @@ from zhtok.errors import InputError
 
 COMPRESSED = (".gz", ".xz", ".bz2", ".zst")
 _TABLE_FORMATS: dict[str, Format] = {
-    ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "tsv",
-    ".parquet": "parquet",
+    ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".csv": "csv", ".tsv": "tsv",
+    ".parquet": "parquet", ".arrow": "arrow", ".feather": "arrow",
 }  # fmt: skip
-CORPUS_FORMATS: dict[str, Format] = {".txt": "text", ".text": "text", **_TABLE_FORMATS}
+CORPUS_FORMATS: dict[str, Format] = {
+    ".txt": "text",
+    ".text": "text",
+    ".md": "text",
+    **_TABLE_FORMATS,
+}
 ALL_FORMATS: dict[str, Format] = {**CORPUS_FORMATS, ".conllu": "conllu"}
 FORMATS_BY_ROLE: dict[str, dict[str, Format]] = {
     "corpus": CORPUS_FORMATS,
@@ -29,14 +35,26 @@ FORMATS_BY_ROLE: dict[str, dict[str, Format]] = {
     "logs": dict.fromkeys((".csv", ".tsv", ".txt", ".log", ""), "text"),
 }
 # With `document: file`, a folder that has such files is read as source code.
-_CODE_ENDINGS = (
+CODE_ENDINGS = (
     ".c", ".cc", ".cpp", ".cs", ".css", ".cu", ".cxx", ".dart", ".go", ".h", ".hpp", ".hs", ".java",
     ".jl", ".js", ".jsx", ".kt", ".lua", ".m", ".php", ".pl", ".py", ".pyi", ".r", ".rb", ".rs",
     ".scala", ".sh", ".sql", ".swift", ".ts", ".tsx", ".vue", ".zig",
 )  # fmt: skip
 _CODE_FORMATS: dict[str, Format] = dict.fromkeys(
-    [*_CODE_ENDINGS, ".md", ".rst", ".txt", ".text"], "text"
+    [*CODE_ENDINGS, ".md", ".rst", ".txt", ".text"], "text"
 )
+_WITHOUT_ENDING: dict[Format, tuple[Format, ...]] = {
+    "text": ("wikiextractor",),
+    "conllu": ("tagged", "bmes"),
+}
+# Files that describe a data set, and `datasets`' cache of its own results.
+_ABOUT_DATA = re.compile(
+    r"(?i)(readme|licen[cs]e|changelog|contributing)\b.*\.md|dataset_(infos?|dict)\.json|cache-\w+\.arrow"
+)
+_HUB_SPLIT = re.compile(
+    r"(?:^|/)(train|test|validation|valid|dev)(?:-[^/]*|/data-\d+-of-\d+\.arrow)$"
+)
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 OWN_FOLDERS = (layout.RESULTS, layout.WORK, layout.ARCHIVE)
 # A file has shards of its own, so that adding one leaves the others' untouched. Only where a
 # source has many small files do they share.
@@ -128,10 +146,45 @@ def _outermost(paths: Iterable[Path]) -> Iterator[Path]:
             yield (last := path)
 
 
+def _describes_data(path: Path) -> bool:
+    is_state = path.name == "state.json" and path.with_name("dataset_info.json").exists()
+    return is_state or bool(_ABOUT_DATA.fullmatch(path.name))
+
+
+def _check_files(source: Source, files: list[InputFile]) -> None:
+    is_blank = True
+    for file in files:
+        start = file.path.read_bytes() if file.size < (4096 if is_blank else 160) else b"?"
+        is_blank &= not start.strip(_BLANK)
+        if start.removeprefix(codecs.BOM_UTF8).startswith(_LFS_POINTER) and source.checks:
+            raise InputError(
+                f"{file.path}: is a Git LFS pointer; the file was never downloaded. "
+                "Run `git lfs pull`."
+            )
+    if is_blank:
+        raise InputError(f"{source.path}: the source is empty.")
+    matches = (_HUB_SPLIT.search(file.name) for file in files if file.format != "text")
+    splits = {match[1]: match for match in matches if match}
+    if len(splits) > 1 and source.checks:
+        example = splits.get("train") or next(iter(splits.values()))
+        pattern = root_of(source.path) / f"{example.string[: example.end(1) + 1]}*"
+        raise InputError(
+            f"{source.path}: has the splits {', '.join(splits)}. Say which to read, as in "
+            f"`path: {pattern}`, or add `checks: false` to the source to read them all."
+        )
+
+
 def find_files(
     source: Source, formats: dict[str, Format] = CORPUS_FORMATS
 ) -> tuple[list[InputFile], list[str]]:
     """The files to read, in order, and the names of those that are not read."""
+    if getattr(source, "label_from", "") == "folder":
+        formats = formats | CORPUS_FORMATS
+    allowed = [
+        each
+        for form in dict.fromkeys(formats.values())
+        for each in (form, *_WITHOUT_ENDING.get(form, ()))
+    ]
     given, root = Path(source.path).expanduser(), root_of(source.path)
     matches = [given] if given.exists() else map(Path, glob.glob(str(given), recursive=True))
     own = tuple(f"{folder.absolute()}/" for folder in OWN_FOLDERS)
@@ -140,10 +193,10 @@ def find_files(
     chosen = source.format
     if given.is_file():
         chosen = chosen or _format_of(given, ALL_FORMATS | formats) or "text"
-    if chosen and chosen not in formats.values():
+    if chosen and chosen not in allowed:
         raise InputError(
             f"{source.path}: this source cannot be {chosen}. Give it a `format:` of "
-            f"{', '.join(dict.fromkeys(formats.values()))}, or name another file."
+            f"{', '.join(allowed)}, or name another file."
         )
     visited: set[object] = set()
     files: list[InputFile] = []
@@ -156,10 +209,11 @@ def find_files(
         path for match in _outermost(matches) for path in _walk(match, own, visited, passed_over)
     ]
     is_whole = source.document == "file" and formats is CORPUS_FORMATS
-    if is_whole and any(path.suffix.lower() in _CODE_ENDINGS for path in paths):
+    if is_whole and any(path.suffix.lower() in CODE_ENDINGS for path in paths):
         formats = _CODE_FORMATS  # its .json and .csv files are settings and fixtures, not a corpus
     for path in paths:
-        if form := chosen or _format_of(path, formats):
+        is_aside = path != given and formats is not _CODE_FORMATS and _describes_data(path)
+        if not is_aside and (form := chosen or _format_of(path, formats)):
             stat = path.stat()
             files.append(InputFile(path, name_of(path), form, stat.st_size, "", stat.st_mtime_ns))
         else:
@@ -169,12 +223,13 @@ def find_files(
         raise InputError(
             f"{source.path}: no file has a known ending ({', '.join(formats)}). It holds "
             f"{', '.join(unread[:5])}. To read them, add a `format:` to the source, as in "
-            f"`format: {next(iter(formats.values()))}`."
+            f"`format: {'wikiextractor' if 'wiki_' in unread[0] else allowed[0]}`."
+            + " For a folder of text files for each class, add `label_from: folder`."
+            * (formats is _TABLE_FORMATS)
         )
     if not files:
         raise InputError(f"{source.path}: no file matches. Paths start from {Path.cwd()}.")
-    if all(file.size < 4096 and not file.path.read_bytes().strip(_BLANK) for file in files):
-        raise InputError(f"{source.path}: the source is empty.")
+    _check_files(source, files)
     return files, unread
 
 

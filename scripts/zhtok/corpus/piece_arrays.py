@@ -1,6 +1,7 @@
 """The arrays that the store keeps of a piece, and of its words."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +34,11 @@ def load_alphabet(piece: Piece) -> Array:
 
 def load_rejected(piece: Piece) -> list[Rejected]:
     return json.loads(ArrayFile(piece["file"])["rejected"].tobytes())
+
+
+def load_file_counts(piece: Piece) -> list[tuple[str, int, int]]:
+    """For each block of the piece: its file's name, and its good and its bad records."""
+    return json.loads(ArrayFile(piece["file"])["file_counts"].tobytes())
 
 
 def load_word_ends(words: Words, piece: Piece, split: str) -> Array:
@@ -70,6 +76,7 @@ def write_piece(
     splits: dict[str, tuple[Texts, Array]],
     left_out: dict[str, int],
     rejected: list[Rejected],
+    file_counts: Sequence[tuple[str, int, int]] = (),
 ) -> None:
     """Store each split's texts and hashes, with an account of the records that are not in them."""
     documents = {split: len(texts) for split, (texts, _) in splits.items()}
@@ -83,6 +90,7 @@ def write_piece(
         contents,
         alphabet=_count_characters(splits["train"][0].chars),
         rejected=np.frombuffer(json.dumps(rejected).encode(), np.uint8),
+        file_counts=np.frombuffer(json.dumps(file_counts).encode(), np.uint8),
         **{split: texts for split, (texts, _) in splits.items()},
         **{f"{split}_hashes": hashes for split, (_, hashes) in splits.items()},
     )

@@ -12,8 +12,9 @@ import numpy as np
 from zhtok.config import Source
 from zhtok.corpus.discover import FileGroup
 from zhtok.corpus.formats.blocks import pieces_of
+from zhtok.corpus.formats.checks import check_most_is_kept
 from zhtok.corpus.formats.parse import Block, parse
-from zhtok.corpus.piece_arrays import describe, hash_documents, write_piece
+from zhtok.corpus.piece_arrays import describe, hash_documents, load_file_counts, write_piece
 from zhtok.corpus.pieces import Piece
 from zhtok.jobs.job import Job, log
 from zhtok.text.arrays import Texts
@@ -31,10 +32,11 @@ class _Unparsed:
 
 
 def _make_piece(heldout: float, normalize: str | None, unparsed: _Unparsed) -> Path:
-    records, rejected = [], []
+    records, rejected, counts = [], [], []
     for block in unparsed.blocks:
         parsed = parse(block, unparsed.source)
         records += parsed.columns[0]
+        counts.append(parsed.counts(block.file))
         rejected += [(block.file.name, *fault) for fault in parsed.faults]
     texts = Texts.of(
         normalized([text for text in records if text and not text.isspace()], normalize)
@@ -46,7 +48,7 @@ def _make_piece(heldout: float, normalize: str | None, unparsed: _Unparsed) -> P
         for split, chosen in (("train", ~is_heldout), ("heldout", is_heldout))
     }
     left_out = {"blank": len(records) - len(texts), "duplicate": 0, "rejected": len(rejected)}
-    write_piece(unparsed.file, splits, left_out, rejected)
+    write_piece(unparsed.file, splits, left_out, rejected, counts)
     return unparsed.file
 
 
@@ -68,4 +70,9 @@ def read_batch(
 
     for _ in job.map(partial(_make_piece, heldout, normalize), new_pieces(), _PROCESSES):
         pass
-    return [describe(*piece) for piece in found]
+    pieces = [describe(*piece) for piece in found]
+    if groups[0].source.skip_bad:
+        check_most_is_kept(
+            groups[0].source, (row for piece in pieces for row in load_file_counts(piece))
+        )
+    return pieces

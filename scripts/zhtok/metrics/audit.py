@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from zhtok.bpe.byte_names import readable
-from zhtok.metrics.compression import classes_of
 from zhtok.metrics.evidence import Evidence, metric
 from zhtok.metrics.scores import Score
+from zhtok.metrics.sources import classes_of
 from zhtok.tables import write_csv
 from zhtok.text.arrays import Array, Texts, sums_within
 from zhtok.text.characters import CLASSES

@@ -6,8 +6,9 @@ import numpy as np
 
 from zhtok.metrics.evidence import Evidence, metric
 from zhtok.metrics.scores import Score
-from zhtok.text.arrays import Array, positions_in, sums_within
-from zhtok.text.characters import CLASSES, class_of
+from zhtok.metrics.sources import classes_of
+from zhtok.text.arrays import positions_in, sums_within
+from zhtok.text.characters import CLASSES
 
 _CONTEXTS = (512, 2048)
 _PERCENTILES = (50, 90, 99)
@@ -36,14 +37,6 @@ def compression(arm: Evidence) -> Iterator[Score]:
             yield Score(
                 f"tokens_p{percentile}", float(np.percentile(tokens[chosen], percentile)), source
             )
-
-
-def classes_of(chars: Array) -> Array:
-    table = np.zeros(int(chars.max()) + 1, np.uint8)
-    table[chars] = 1
-    present = np.flatnonzero(table)
-    table[present] = [CLASSES.index(class_of(chr(char))) for char in present.tolist()]
-    return table[chars]
 
 
 @metric

@@ -1,25 +1,27 @@
 """Gold segmentation and labelled text, read by the corpus's reader."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 
 import numpy as np
 
-from zhtok.config import MIB
+from zhtok.config import MIB, Source
 from zhtok.corpus.discover import FileGroup, InputFile
-from zhtok.corpus.formats.blocks import pieces_of
-from zhtok.corpus.formats.parse import Fault, parse, refusal
+from zhtok.corpus.formats.blocks import blocks_of
+from zhtok.corpus.formats.checks import check_most_is_kept
+from zhtok.corpus.formats.parse import Fault, Row, parse, refusal
 from zhtok.corpus.piece_arrays import hash_documents
 from zhtok.errors import InputError
 from zhtok.files import read_json, write_json
+from zhtok.metrics.gold_formats import likely_format, reader_of
 from zhtok.metrics.scores import Documents
 from zhtok.text.arrays import Array, Texts, bounds_of
 from zhtok.text.characters import normalized
 
-_CONLLU_COLUMNS = 10
+_GOLD_FORMATS = ("conllu", "tagged", "bmes")
 _TEST_SHARE = 0.3
 _FEWEST_EXAMPLES = 5  # of each of two classes, in the probe's training part
 _MOST_EXAMPLES = 50_000  # of a source
@@ -43,58 +45,72 @@ class Labelled:
     is_test: Array
 
 
-def _records(group: FileGroup, rejected: Rejected) -> Iterator[tuple[InputFile, int, list[str]]]:
-    for _, blocks in pieces_of(group, 16 * MIB):
-        for block in blocks:
-            parsed = parse(block, group.source)
-            rejected += [(group.source.name, block.file.name, *fault) for fault in parsed.faults]
-            for line, *values in zip(parsed.lines, *parsed.columns, strict=True):
-                if any(map(str.strip, values)):
-                    yield block.file, line, values
+def _records(file: InputFile, source: Source) -> list[Row]:
+    rows: list[Row] = []
+    for block in blocks_of(file, source, 16 * MIB):
+        parsed = parse(block, source)
+        rows += parsed.faults
+        rows += zip(parsed.lines, map(list, zip(*parsed.columns, strict=True)), strict=True)
+    return rows
 
 
-def _sentences(group: FileGroup, rejected: Rejected) -> list[list[str]]:
-    """Lists of words. In CoNLL-U a word carries the space that follows it in the text."""
-    sentences: list[list[str]] = []
-    for file, line, (text,) in _records(group, rejected):
-        if file.format != "conllu":
-            sentences.append(text.split())
-        elif not text.startswith("#"):
-            cells = text.split("\t")
-            if len(cells) != _CONLLU_COLUMNS:
-                fault = Fault(line, f"{len(cells)} tab-separated columns, where CoNLL-U has 10")
-                if not group.source.skip_bad:
-                    raise refusal(file, fault)
-                rejected.append((group.source.name, file.name, *fault))
-            elif cells[0].isdigit():  # others are ranges and empty nodes
-                if cells[0] == "1" or not sentences:
-                    sentences.append([])
-                sentences[-1].append(cells[1] + " " * ("SpaceAfter=No" not in cells[-1]))
-    for words in sentences:
-        words[-1] = words[-1].rstrip()
-    return sentences
+def _sentences(file: InputFile, source: Source) -> Iterator[list[str] | Fault]:
+    rows = _records(file, source)
+    yield from (row for row in rows if isinstance(row, Fault))
+    lines = [(row[0], row[1][0]) for row in rows if not isinstance(row, Fault)]
+    is_checked = source.checks and source.format != "text" and file.format not in _GOLD_FORMATS
+    if is_checked and (form := likely_format([text for _, text in lines[:1000]])):
+        raise InputError(
+            f"{file.path}: has tags beside its words. Add `format: {form}` to the source, "
+            "or `checks: false` if the tags are words."
+        )
+    for words in reader_of(file.format)(lines):
+        if words:
+            yield words if isinstance(words, Fault) else [*words[:-1], words[-1].rstrip()]
 
 
-def _examples(group: FileGroup, rejected: Rejected) -> list[tuple[str, str]]:
-    examples = []
-    for file, line, (text, label) in _records(group, rejected):
-        if text.strip() and label.strip():
-            examples.append((text, label.strip()))
-            continue
-        fault = Fault(line, "the text or its label is empty")
-        if not group.source.skip_bad:
-            raise refusal(file, fault)
-        rejected.append((group.source.name, file.name, *fault))
-    return examples
+def _examples(file: InputFile, source: Source) -> Iterator[list[str] | Fault]:
+    if not source.label_fields and "/" not in file.name:
+        raise InputError(f"{file.path}: is in no class's folder, which `label_from: folder` needs.")
+    for row in _records(file, source):
+        if isinstance(row, Fault):
+            yield row
+        elif any(map(str.strip, row[1])):
+            text, label, *_ = *row[1], file.name.partition("/")[0]
+            is_whole = text.strip() and label.strip()
+            yield (
+                [text, label.strip()]
+                if is_whole
+                else Fault(row[0], "the text or its label is empty")
+            )
+
+
+def _read(
+    groups: list[FileGroup],
+    reader: Callable[[InputFile, Source], Iterator[list[str] | Fault]],
+    rejected: Rejected,
+) -> dict[str, list[list[str]]]:
+    """By source."""
+    kept: dict[str, list[list[str]]] = {}
+    for source, own in groupby(groups, lambda group: group.source):
+        counts, found = [], kept.setdefault(source.name, [])
+        for file in (file for group in own for file in group.files):
+            items = list(reader(file, source))
+            faults = [item for item in items if isinstance(item, Fault)]
+            if faults and not source.skip_bad:
+                raise refusal(file, faults[0])
+            found += [item for item in items if not isinstance(item, Fault)]
+            rejected += [(source.name, file.name, *fault) for fault in faults]
+            counts.append((file.name, len(items) - len(faults), len(faults)))
+        check_most_is_kept(source, counts)
+    return kept
 
 
 def _is_test(hashes: Array) -> Array:
     return hashes < np.uint64(_TEST_SHARE * 2**64)
 
 
-def _usable(
-    name: str, examples: list[tuple[str, str]], normalize: str | None
-) -> list[tuple[str, str]]:
+def _usable(name: str, examples: list[list[str]], normalize: str | None) -> list[tuple[str, str]]:
     texts = normalized([text for text, _ in examples], normalize)
     hashes = hash_documents(Texts.of(texts))
     chosen = np.sort(np.argsort(hashes[:, 1], kind="stable")[:_MOST_EXAMPLES])
@@ -112,13 +128,10 @@ def write_references(
     path: Path, gold: list[FileGroup], labelled: list[FileGroup], normalize: str | None
 ) -> Rejected:
     rejected: Rejected = []
-    sentences: dict[str, list[list[str]]] = {}
-    examples: dict[str, list[tuple[str, str]]] = {}
-    for group in gold:
-        read = [normalized(words, normalize) for words in _sentences(group, rejected)]
-        sentences.setdefault(group.source.name, []).extend(read)
-    for group in labelled:
-        examples.setdefault(group.source.name, []).extend(_examples(group, rejected))
+    read, examples = _read(gold, _sentences, rejected), _read(labelled, _examples, rejected)
+    sentences = {
+        name: [normalized(words, normalize) for words in each] for name, each in read.items()
+    }
     for name, found in sentences.items():
         if not any(len(words) > 1 for words in found):
             raise InputError(f"Gold source {name}: no line has words separated by spaces.")

@@ -10,6 +10,7 @@ from zhtok.corpus.pieces import Piece
 from zhtok.corpus.sample import Draw, draw
 from zhtok.errors import InputError
 from zhtok.metrics.scores import Documents
+from zhtok.metrics.sources import describe_source
 from zhtok.text.arrays import Array, Texts, sums_within
 
 SPAN = 20  # a document is a repeat if training text has spans this long over half of it
@@ -103,6 +104,10 @@ def write_sample(path: Path, pieces: list[Piece], train_chars: int, heldout_char
         "train_characters": len(train.chars),
         "train_share": max(len(train.chars), 1)
         / max(sum(each["characters"]["train"] for each in own), 1),
+        "makeup": {
+            name: describe_source([each for each in pieces if each["source"] == name])
+            for name in names
+        },
         "examples": _examples(texts, sources, hashes[:, 0], names),
     }
     arrays = {"sources": sources, "hashes": hashes[:, 0], "is_fresh": is_fresh}

@@ -31,15 +31,21 @@ class Options(ArmOptions):
     sample_chars: Count = 10_000_000
 
 
-def _train_pieces(runs: Path, size: int) -> dict[str, float]:
+def _train_pieces(runs: list[tuple[str, int]], size: int, path: Path) -> dict[str, float]:
+    """Pieces and their scores, from runs of text and their weights, by way of a file at `path`."""
     import io
 
     import sentencepiece
 
+    weights = {weight for _, weight in runs}
+    # sentencepiece holds weighted text twice, so it is given weights only where they differ.
+    is_weighted, unit = len(weights) > 1, gcd(*weights)
+    lines = (f"{text}\t{weight // unit}" if is_weighted else text for text, weight in runs)
+    path.write_text("\n".join(lines), "utf-8")
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
-        input=[runs],
-        input_format="tsv",
+        input=[path],
+        input_format="tsv" if is_weighted else "text",
         model_writer=model,
         vocab_size=size + 1,
         hard_vocab_limit=False,
@@ -78,9 +84,7 @@ def train(options: Options, corpus: "TrainingCorpus") -> Vocabulary:
         + len({char for text, _ in runs for char in text})
     )
     with corpus.job.scratch_folder() as folder:
-        path, unit = Path(folder, "runs.tsv"), gcd(*{weight for _, weight in runs})
-        path.write_text("".join(f"{text}\t{weight // unit}\n" for text, weight in runs), "utf-8")
-        scores = _train_pieces(path, room) if runs else {}
+        scores = _train_pieces(runs, room, Path(folder, "runs.txt")) if runs else {}
     lowest = min(scores.values(), default=0.0)
     scores |= {char: lowest for char in alphabet if char not in scores}
     tokens = reserved + list(scores)

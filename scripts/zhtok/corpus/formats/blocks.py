@@ -1,14 +1,16 @@
 """The one reader: a source's files as blocks, and a group of files as pieces."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 
 from zhtok.config import Source
 from zhtok.corpus.discover import FileGroup, InputFile
 from zhtok.corpus.formats.delimited import csv_rows
-from zhtok.corpus.formats.lines import DOCUMENT_LIMIT, line_blocks, too_long
-from zhtok.corpus.formats.parquet import parquet_rows
+from zhtok.corpus.formats.lines import DOCUMENT_LIMIT, head_of, line_blocks, too_long
 from zhtok.corpus.formats.parse import Block, Fault, Parsed, Row, parse
+from zhtok.corpus.formats.passages import paragraph_rows, wiki_rows
 from zhtok.errors import InputError
 
 _BYTES_A_CHARACTER = 3  # of Chinese in UTF-8
@@ -18,7 +20,7 @@ def _row_blocks(rows: Iterable[Row], file: InputFile, source: Source, size: int)
     values: list[str] = []
     lines: list[int] = []
     faults: list[Fault] = []
-    filled, width = 0, len(source.fields)
+    filled, width = 0, source.width
 
     def block() -> Block:
         columns = [values[column::width] for column in range(width)]
@@ -49,11 +51,37 @@ def _whole_file(file: InputFile, source: Source, size: int) -> Block:
     return Block(file, 1, b"".join(parts), total)
 
 
+def _row_reader(
+    file: InputFile, source: Source
+) -> Callable[[InputFile, Source], Iterator[Row]] | None:
+    """None for a format with a record a line, whose lines can be parsed in parallel."""
+    if file.format in ("parquet", "arrow"):
+        from zhtok.corpus.formats.arrow import table_rows
+
+        return table_rows
+    if file.format == "json":
+        from zhtok.corpus.formats.json_stream import json_rows
+
+        return json_rows
+    if file.format == "text":
+        return paragraph_rows if source.document == "paragraph" else None
+    return {"csv": csv_rows, "tsv": csv_rows, "wikiextractor": wiki_rows}.get(file.format)
+
+
+def as_read(file: InputFile, source: Source) -> InputFile:
+    """`.json` files and WikiExtractor's output each come in two forms, one of them JSON lines."""
+    if file.format not in ("json", "wikiextractor"):
+        return file
+    first_line, *rest = re.split(rb"[\r\n]", head_of(file, source).lstrip(), maxsplit=1)
+    is_whole_object = first_line.rstrip().endswith(b"}") or (not rest and file.format != "json")
+    is_lines = not first_line or (first_line.startswith(b"{") and is_whole_object)
+    return replace(file, format="jsonl") if is_lines else file
+
+
 def blocks_of(file: InputFile, source: Source, size: int) -> Iterator[Block]:
-    if file.format == "parquet":
-        yield from _row_blocks(parquet_rows(file, source), file, source, size)
-    elif file.format in ("csv", "tsv"):
-        yield from _row_blocks(csv_rows(file, source), file, source, size)
+    file = as_read(file, source)
+    if reader := _row_reader(file, source):
+        yield from _row_blocks(reader(file, source), file, source, size)
     elif file.format == "text" and source.document == "file":
         yield _whole_file(file, source, size)
     else:

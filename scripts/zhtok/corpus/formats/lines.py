@@ -3,16 +3,19 @@
 import codecs
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 
 import numpy as np
-from xopen import xopen
 
 from zhtok.config import MIB, Source
 from zhtok.corpus.discover import InputFile
+from zhtok.corpus.formats.checks import HEAD, check_head
+from zhtok.corpus.formats.compressed import open_unpacked
 from zhtok.errors import InputError
 
 DOCUMENT_LIMIT = 256 * MIB
+UNDECODED = re.compile("[\udc80-\udcff]")
 _LINE_END = re.compile(b"[\r\n]")
 _ARCHIVE = re.compile(rb"PK\x03\x04|.{257}ustar(  )?\x00", re.DOTALL)
 # Bytes that do not decode stay invalid in UTF-8, so the line that holds them can be named.
@@ -30,7 +33,8 @@ def wrong_encoding(source: Source) -> str:
     return (
         f"not valid {source.encoding}. Name the file's encoding in its source, as in "
         f"`{{path: {source.path}, encoding: gb18030}}`: `encoding: gb18030` for GBK and GB2312, "
-        "`encoding: big5` for Big5, `encoding: utf-16` for what Windows calls Unicode"
+        "`encoding: big5` for Big5 (or cp950 from Windows, big5hkscs from Hong Kong), "
+        "`encoding: utf-16` for what Windows calls Unicode"
     )
 
 
@@ -39,14 +43,48 @@ def _is_unmarked_utf16(data: bytes) -> bool:
     return b"\0" in data and 2 * (data.count(b"\n\0") + data.count(b"\0\n")) > data.count(b"\n")
 
 
-def _utf8_windows(file: InputFile, source: Source, size: int) -> Iterator[bytes]:
+def _decoded(file: InputFile, source: Source, size: int) -> Generator[bytes, None, None]:
     """UTF-8 passes as it is, which leaves the cost of decoding it to parallel workers."""
-    with xopen(file.path, "rb", threads=0) as stream:
+    with open_unpacked(file.path) as stream:
         if codecs.lookup(source.encoding).name in ("utf-8", "utf-8-sig"):
             yield from iter(lambda: stream.read(size), b"")
         else:
             text = io.TextIOWrapper(stream, source.encoding, "keep-invalid")
             yield from iter(lambda: text.read(size).encode(errors="surrogatepass"), b"")
+
+
+def _checked(head: bytes, file: InputFile, source: Source) -> None:
+    if _ARCHIVE.match(head):
+        raise InputError(
+            f"{file.path}: is a tar or zip archive, or an Office file. "
+            "Unpack it, or save it as text or CSV."
+        )
+    if head.startswith((b"\xff\xfe", b"\xfe\xff")) or _is_unmarked_utf16(head):
+        raise InputError(f"{file.path}, line 1: {wrong_encoding(source)}.")
+    if source.checks:
+        check_head(head, file, source)
+
+
+def head_of(file: InputFile, source: Source) -> bytes:
+    """The first bytes, as UTF-8."""
+    return next(utf8_windows(file, source, HEAD), b"").removeprefix(codecs.BOM_UTF8)
+
+
+def utf8_windows(file: InputFile, source: Source, size: int) -> Iterator[bytes]:
+    try:
+        with closing(_decoded(file, source, HEAD)) as start:
+            _checked(next(start, b"").removeprefix(codecs.BOM_UTF8), file, source)
+        yield from _decoded(file, source, size)
+    except (InputError, MemoryError):
+        raise
+    except UnicodeError as error:
+        hint = "For UTF-16 without a byte order mark, use `encoding: utf-16-le`"
+        raise InputError(f"{file.path}, line 1: {error}. {hint}.") from error
+    except Exception as error:  # each decompressor has errors of its own
+        raise InputError(
+            f"{file.path}: cannot be read to its end ({error}). "
+            "If it is truncated or damaged, fetch it again."
+        ) from error
 
 
 def _whole_lines(windows: Iterator[bytes], size: int) -> Iterator[bytes | None]:
@@ -71,30 +109,19 @@ def _whole_lines(windows: Iterator[bytes], size: int) -> Iterator[bytes | None]:
 def line_blocks(file: InputFile, source: Source, size: int) -> Iterator[tuple[int, bytes]]:
     """Blocks of about `size` bytes, each with its first line's number."""
     line = 1
-    try:
-        for data in _whole_lines(_utf8_windows(file, source, size), size):
-            if data is None:
-                raise too_long(file, line)
-            if line == 1:
-                data = data.removeprefix(codecs.BOM_UTF8)
-                if _ARCHIVE.match(data):
-                    raise InputError(
-                        f"{file.path}: is a tar or zip archive, or an Office file. "
-                        "Unpack it, or save it as text or CSV."
-                    )
-                if data.startswith((b"\xff\xfe", b"\xfe\xff")) or _is_unmarked_utf16(data):
-                    raise InputError(f"{file.path}, line 1: {wrong_encoding(source)}.")
-            if b"\r" in data:
-                data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-            yield line, data
-            line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
-    except (InputError, MemoryError):
-        raise
-    except UnicodeError as error:
-        hint = "For UTF-16 without a byte order mark, use `encoding: utf-16-le`"
-        raise InputError(f"{file.path}, line {line}: {error}. {hint}.") from error
-    except Exception as error:  # each decompressor has errors of its own
-        raise InputError(
-            f"{file.path}, at or after line {line}: cannot be read to its end ({error}). "
-            "If it is truncated or damaged, fetch it again."
-        ) from error
+    for data in _whole_lines(utf8_windows(file, source, size), size):
+        if data is None:
+            raise too_long(file, line)
+        if line == 1:
+            data = data.removeprefix(codecs.BOM_UTF8)
+        if b"\r" in data:
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        yield line, data
+        line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+
+
+def text_lines(file: InputFile, source: Source) -> Iterator[str]:
+    """Each with its line end. Bytes that do not decode match UNDECODED."""
+    for _, data in line_blocks(file, source, MIB):
+        text = data.decode(errors="surrogateescape").removesuffix("\n")
+        yield from (line + "\n" for line in text.split("\n"))

@@ -1,7 +1,10 @@
 """Blocks of a file, and the records in them."""
 
+import json
 import pickle
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,6 +13,7 @@ import xxhash
 
 from zhtok.config import Source
 from zhtok.corpus.discover import InputFile
+from zhtok.corpus.formats.fields import values_of
 from zhtok.corpus.formats.lines import wrong_encoding
 from zhtok.errors import InputError
 
@@ -24,11 +28,15 @@ Row = tuple[int, list[str]] | Fault  # a line number with cells, or a bad record
 
 @dataclass
 class Parsed:
-    """A list for each of the source's fields, the line of each record, and the bad records."""
+    """A list of texts and perhaps one of labels, the line of each record, and the bad records."""
 
     columns: list[list[str]]
     lines: Sequence[int]
     faults: list[Fault] = field(default_factory=list)
+
+    def counts(self, file: InputFile) -> tuple[str, int, int]:
+        """The file's name, and the good and the bad records. Empty lines are neither."""
+        return file.name, len(self.columns[0]) - self.columns[0].count(""), len(self.faults)
 
 
 @dataclass
@@ -51,16 +59,11 @@ class Block:
 
 
 def refusal(file: InputFile, fault: Fault) -> InputError:
-    place = "row" if file.format == "parquet" else "line"
+    place = {"parquet": "row", "arrow": "row", "json": "record"}.get(file.format, "line")
     return InputError(
         f"{file.path}, {place} {fault.line}: {fault.reason}. "
         "To leave bad records out and have them listed, add `skip_bad: true` to the source."
     )
-
-
-def missing_field(name: str, source: Source, found: Sequence[str]) -> str:
-    option = "text_field" if name == source.text_field else "label_field"
-    return f"no field {name!r}; found {list(found)[:20]}. Set `{option}:` to the right one"
 
 
 def plain_name(name: str) -> str:
@@ -114,25 +117,16 @@ def _json_values(raw: bytes, source: Source) -> list[str]:
         except UnicodeDecodeError:
             raise ValueError(wrong_encoding(source)) from None
         if not text.strip():
-            return [""] * len(source.fields)
+            return [""] * source.width
+        if re.search(r"(?i)\\ud[89a-f]", text):  # half an emoji in another field harms no text
+            with suppress(json.JSONDecodeError, RecursionError, UnicodeEncodeError):
+                return [value.encode().decode() for value in values_of(json.loads(text), source)]
         cause = str(error).replace(" at line 1 ", " at ")
-        raise ValueError(f"not valid JSON ({cause}); each line must be one JSON object") from None
-    if not isinstance(record, dict):
-        raise ValueError("not a JSON object; each line must be one JSON object")
-    values = []
-    for name in source.fields:
-        if name not in record:
-            raise ValueError(missing_field(name, source, list(record)))
-        value = record[name]
-        if not isinstance(value, str):
-            if name == source.text_field or not isinstance(value, int | float):
-                kind = "null" if value is None else f"a {type(value).__name__}"
-                raise ValueError(
-                    f"{name!r} is {kind}, not text; the fields are {list(record)[:20]}"
-                )
-            value = str(value)
-        values.append(value)
-    return values
+        raise ValueError(
+            f"not valid JSON ({cause}); each line must be one JSON object, "
+            "unless the source has `format: json`"
+        ) from None
+    return values_of(record, source)
 
 
 def _parse_jsonl(data: bytes, first_line: int, source: Source) -> Parsed:
@@ -143,7 +137,7 @@ def _parse_jsonl(data: bytes, first_line: int, source: Source) -> Parsed:
             lines.append(line)
         except ValueError as error:
             faults.append(Fault(line, str(error)))
-    width = len(source.fields)
+    width = source.width
     return Parsed([values[column::width] for column in range(width)], lines, faults)
 
 
@@ -153,7 +147,7 @@ def parse(block: Block, source: Source) -> Parsed:
         parsed = block.content
     elif block.file.format == "jsonl":
         parsed = _parse_jsonl(block.content, block.first_line, source)
-    elif source.document == "file":
+    elif source.document == "file" and block.file.format == "text":
         parsed = _parse_whole_file(block.content, source)
     else:
         parsed = _parse_text(block.content, block.first_line, source)
