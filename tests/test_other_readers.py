@@ -121,6 +121,8 @@ def test_megatron_builds_the_blend(byte_level, tmp_path):
         from megatron.core.datasets import blended_megatron_dataset_builder as builders
         from megatron.core.datasets.gpt_dataset import GPTDataset, GPTDatasetConfig
         from megatron.core.datasets.utils import get_blend_from_list
+        from torch import distributed
+        distributed.init_process_group("gloo", store=distributed.HashStore(), rank=0, world_size=1)
         blend = json.load(open("results/exports/qwen/blend/blend.json"))
         tokenizer = SimpleNamespace(eod=given[0], vocab_size=2000, unique_identifiers={})
         config = GPTDatasetConfig(

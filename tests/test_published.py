@@ -126,6 +126,15 @@ def test_what_stops(project, name, content, source, message):
         read(project, name, content, **source)
 
 
+def test_half_an_emoji_is_a_bad_record_in_an_array_too(project):
+    """The long one puts the end of a window inside an escape, and inside a pair."""
+    good = ["\\ud83d", "甲", "😀甲\\😀a" * 100_000, "乙"]
+    content = json.dumps([*good, "丙\ud83d", "\ude00丁", "\ud83d戊"])
+    assert read(project, "a.json", content, skip_bad=True) == good
+    with pytest.raises(InputError, match="record 5"):
+        read(project, "a.json", content)
+
+
 def test_skip_bad_may_drop_one_whole_file_document_but_not_most(project):
     project.write("data/bad.txt", b"\xff")
     options = {"document": "file", "skip_bad": True}

@@ -40,7 +40,7 @@ def frozen_huggingface_files(frozen: Path) -> dict[str, bytes] | None:
 
 def huggingface_files(vocabulary: Vocabulary) -> dict[str, bytes]:
     about, tokens = vocabulary.about, vocabulary.tokens
-    config = {
+    config: dict[str, object] = {
         "tokenizer_class": "PreTrainedTokenizerFast",
         # The text "[MASK]" stays text, but a chat template needs its markers to be read.
         "split_special_tokens": not ("eos" in vocabulary.controls or "chat_template" in about),

@@ -77,9 +77,10 @@ def _from_word_list(path: Path, settings: Json) -> str:
 
 def download(name: str, revision: str | None, patterns: Iterable[str]) -> Path:
     """The folder is named after the hub's commit."""
-    from huggingface_hub import snapshot_download, utils
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
-    utils.disable_progress_bars()
+    disable_progress_bars()
     return Path(snapshot_download(name, revision=revision, allow_patterns=list(patterns)))
 
 

@@ -73,10 +73,10 @@ def byte_level(
     }
     steps = [*(split({"Regex": pattern}) for pattern in patterns), to_bytes]
     flags = {"single_word": False, "lstrip": False, "rstrip": False, "normalized": False}
-    added = [{"id": id, "content": name, **flags, "special": True} for name, id in special.items()]
+    in_order = sorted(special, key=special.__getitem__)
+    added = [{"id": special[name], "content": name, **flags, "special": True} for name in in_order]
     model = bpe_model(tokens, merges) | {"unk_token": None}
     pre_tokenizer = {"type": "Sequence", "pretokenizers": steps}
-    added.sort(key=lambda entry: entry["id"])
     return document(model, normalize, None, pre_tokenizer) | {
         "added_tokens": added,
         "decoder": to_bytes,

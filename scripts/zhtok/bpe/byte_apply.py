@@ -266,7 +266,8 @@ def encode(
         while not ends[end - 1]:
             end += 1
         text, text_ends, size = chars[start:end], ends[start:end], end - start
-        last, most_pieces = np.searchsorted(bounds, end, "right"), min(size, _CHUNK) + 2
+        last = signed(np.searchsorted(bounds, end, "right"))
+        most_pieces = min(size, _CHUNK) + 2
         narrow, gaps = (
             np.empty(size + 24, np.uint8),
             np.empty((most_pieces + last - first, 2), np.int32),

@@ -86,10 +86,10 @@ def _losses(
     ranks = {token: [rank for rank, _ in merges] for token, merges in rivals.items()}
     for edge in edges:
         counts = ((token, bisect_right(ranks.get(token, ()), until)) for token, until in edge)
-        key = (bool(edge), *(each for each in counts if each[1]))
+        key = bool(edge), tuple(each for each in counts if each[1])
         if key not in rows:
             rows[key] = len(rows)
-            threats.append([near for token, n in key[1:] for _, near in rivals[token][:n]])
+            threats.append([near for token, n in key[1] for _, near in rivals[token][:n]])
         row_of.append(rows[key])
     known = {near for each in threats for near in each}
     columns: dict[tuple[bytes, ...], int] = {(b"",): 0}
@@ -102,10 +102,10 @@ def _losses(
         for near in nears:
             supplied[near].append(column)
     table = np.zeros((len(rows), len(columns)), np.uint8)
-    for row, nears in enumerate(threats):
-        table[row, [column for near in set(nears) for column in supplied[near]]] = 1
+    for row, threat in enumerate(threats):
+        table[row, [column for near in set(threat) for column in supplied[near]]] = 1
     table[:, 0] = 1  # nothing is known of a neighbour that is no token
-    table[rows.get((False,), []), 0] = 0  # a single byte has no end to lose
+    table[rows.get((False, ()), []), 0] = 0  # a single byte has no end to lose
     return row_of, column_of, table
 
 

@@ -14,7 +14,7 @@ _WIDTH = 264  # of a stretch; no power of two, so that the stretches share no se
 
 
 @helper
-def _step(table: Array, state: int, columns: Array, states: Array, position: int) -> int:
+def _step(table: Array, state: np.uint8, columns: Array, states: Array, position: int) -> np.uint8:
     states[position] = state = table[unsigned(state) * unsigned(2 * AT_END) + columns[position]]
     return state
 

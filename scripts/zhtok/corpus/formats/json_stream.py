@@ -1,5 +1,6 @@
 """JSON arrays and indented JSON of any size, a record at a time."""
 
+import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from itertools import chain
@@ -17,6 +18,22 @@ from zhtok.errors import InputError
 DEEPEST = 200  # as in JSON lines
 MOST_VALUES = 4_000_000  # in a record: each takes far more memory than its bytes
 _DEPTH_STEPS = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+# The parser would turn half a surrogate pair into "?", so a mark passes through it instead.
+_HALF_PAIR = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
+_HALF_PAIR_MARK = "\uffffhalf a pair\uffff"
+_UNFINISHED_ESCAPE = re.compile(rb"\\+(ud[89ab]\w\w\\?)?(u\w{0,3})?\Z", re.IGNORECASE)
+
+
+def _marked(windows: Iterator[bytes]) -> Iterator[bytes]:
+    rest = b""
+    for window in chain(windows, [b""]):
+        data = rest + window
+        unfinished = window and _UNFINISHED_ESCAPE.search(data, max(0, len(data) - 256))
+        data, rest = (data[: unfinished.start()], unfinished[0]) if unfinished else (data, b"")
+        if b"\\ud" in data or b"\\uD" in data:
+            data = _HALF_PAIR.sub(lambda found: found[1] or _HALF_PAIR_MARK.encode(), data)
+        if data:
+            yield data
 
 
 def _records(file: InputFile, source: Source) -> Iterator[Any]:
@@ -26,7 +43,7 @@ def _records(file: InputFile, source: Source) -> Iterator[Any]:
     depth = size = count = 0
     is_in_array, is_first, line, held = False, True, 1, [b""]
     try:
-        for window in chain(utf8_windows(file, source, MIB // 4), [b""]):
+        for window in chain(_marked(utf8_windows(file, source, MIB // 4)), [b""]):
             # The parser reads an unfinished string again at each call, so it gets more at a time.
             held.append(window)
             if (
@@ -72,6 +89,9 @@ def json_rows(file: InputFile, source: Source) -> Iterator[Row]:
     for number, record in enumerate(_records(file, source), 1):
         try:
             is_bare = isinstance(record, str) and not source.label_fields
-            yield number, [record] if is_bare else values_of(record, source)
+            values = [record] if is_bare else values_of(record, source)
+            if _HALF_PAIR_MARK in "".join(values):
+                raise ValueError("the text has half of a surrogate pair, such as a cut emoji")
+            yield number, values
         except ValueError as error:
             yield Fault(number, str(error))
