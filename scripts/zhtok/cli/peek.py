@@ -1,5 +1,6 @@
 """`zhtok peek`: how each source will be read, before a run."""
 
+import io
 import json
 import sys
 from collections import Counter
@@ -58,6 +59,8 @@ def _show(role: str, source: Source) -> None:
 
 
 def peek(paths: list[str], configfile: Path, **keys: Any) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a GBK terminal has no emoji
     if paths:
         given = {key: value for key, value in keys.items() if value}
         raw = {"corpus": [{"path": path} | given for path in paths]}
