@@ -134,3 +134,8 @@ def test_jieba_and_its_cache_play_no_part(compared, tmp_path):
         env=os.environ | {"TMPDIR": str(tmp_path)},
     )
     assert (done.stdout, done.stderr) == ("['中国', '人民'] False\n", "")
+
+
+def test_a_tab_may_stand_before_a_frequency(tmp_path):
+    (path := tmp_path / "words.txt").write_text("词语\t120\n云计算\t5\tn\n", "utf-8")
+    assert read_user_dict(path) == (("词语", 120), ("云计算", 5))
