@@ -16,7 +16,8 @@ import zhtok
 from timing import read_lines, seconds, seconds_a_call
 from zhtok.arms.kinds import bpe
 from zhtok.arms.training import TrainingCorpus
-from zhtok.config import Export, Source
+from zhtok.config.exports import Export
+from zhtok.config.sources import Source
 from zhtok.corpus.discover import find_files, group_files
 from zhtok.corpus.read import read_batch
 from zhtok.exports.rows import rows_of, write_tfrecord

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from zhtok.clicklogs.convert import convert_batch
-from zhtok.config import Records
+from zhtok.config.records import Records
 from zhtok.corpus.listing import read_listing
 from zhtok.jobs.entry import run
 from zhtok.jobs.job import Job

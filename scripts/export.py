@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from zhtok.config import Export
+from zhtok.config.exports import Export
 from zhtok.exports.rows import export_shards
 from zhtok.files import read_json, write_json
 from zhtok.jobs.entry import run

@@ -1,7 +1,7 @@
 import pickle
 from pathlib import Path
 
-from zhtok.config import Evaluation
+from zhtok.config.evaluation import Evaluation
 from zhtok.files import write_bytes
 from zhtok.jobs.entry import run
 from zhtok.jobs.job import Job

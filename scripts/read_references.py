@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from zhtok.config import LabelledSource
+from zhtok.config.sources import LabelledSource
 from zhtok.corpus.listing import read_listing
 from zhtok.jobs.entry import run
 from zhtok.jobs.job import Job

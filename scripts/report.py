@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from zhtok.config import Evaluation
+from zhtok.config.evaluation import Evaluation
 from zhtok.corpus.array_file import ArrayFile
 from zhtok.files import write_bytes
 from zhtok.jobs.entry import run

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from zhtok.clicklogs.summary import list_records, write_account
-from zhtok.config import Records
+from zhtok.config.records import Records
 from zhtok.files import read_json
 from zhtok.jobs.entry import run
 from zhtok.jobs.job import Job

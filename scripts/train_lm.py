@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from zhtok.config import LanguageModel
+from zhtok.config.evaluation import LanguageModel
 from zhtok.files import write_json
 from zhtok.jobs.entry import run
 from zhtok.jobs.job import Job

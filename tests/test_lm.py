@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from support import Project, lines, news
-from zhtok.config import LanguageModel
+from zhtok.config.evaluation import LanguageModel
 from zhtok.config.validate import validate_config
 from zhtok.jobs.job import Job
 from zhtok.jobs.lists import items_in

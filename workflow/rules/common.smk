@@ -18,7 +18,9 @@ from pathlib import Path
 from zhtok.arms.kinds import kind_module
 from zhtok.arms.kinds.pretrained import SourceOptions, load_vocabulary
 from zhtok.arms.vocabulary import HUGGINGFACE_FILES, OWN_FILES, read_vocabulary
-from zhtok.config import MIB, ROW_FORMATS, Export, LabelledSource, to_json
+from zhtok.config import MIB, to_json
+from zhtok.config.exports import ROW_FORMATS, Export
+from zhtok.config.sources import LabelledSource
 from zhtok.corpus.listing import read_listing
 from zhtok.errors import InputError
 from zhtok.exports.fit import Traits, obstacle, traits_of_options, traits_of_outside

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
-from zhtok.config import Count, Section, Within
+from zhtok.config.sections import Count, Section, Within
 from zhtok.words.user_dict import UserWords, read_user_dict
 
 Size = Annotated[int, Within(ge=1, le=1_000_000)]

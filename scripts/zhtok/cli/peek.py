@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from zhtok.config import Source
+from zhtok.config.sources import Source
 from zhtok.config.validate import validate_config
 from zhtok.corpus.discover import FORMATS_BY_ROLE, InputFile, find_files
 from zhtok.corpus.formats.blocks import as_read, blocks_of

@@ -6,7 +6,8 @@ from typing import Any
 
 from zhtok import layout
 from zhtok.clicklogs.parser import LogParser
-from zhtok.config import Records, Source
+from zhtok.config.records import Records
+from zhtok.config.sources import Source
 from zhtok.corpus.discover import FileGroup
 from zhtok.corpus.formats.blocks import pieces_of
 from zhtok.corpus.formats.parse import Block, refusal

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from zhtok.clicklogs import row_kernel
-from zhtok.config import Records
+from zhtok.config.records import Records
 from zhtok.corpus.formats.parse import Fault
 from zhtok.shards import tfrecord
 from zhtok.text.arrays import Array, batches

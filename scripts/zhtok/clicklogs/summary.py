@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from zhtok import layout
-from zhtok.config import Records
+from zhtok.config.records import Records
 from zhtok.files import write_json
 from zhtok.jobs import ledger
 from zhtok.jobs.job import Job

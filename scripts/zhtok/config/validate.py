@@ -12,7 +12,9 @@ from zhtok import layout
 from zhtok.arms.kinds import KINDS, kind_module
 from zhtok.arms.options import BUILT_IN, ArmOptions
 from zhtok.arms.vocabulary import Header, user_words_in
-from zhtok.config import OVERALL, Config, FolderName, Source, section_in, to_json
+from zhtok.config import OVERALL, Config, section_in, to_json
+from zhtok.config.sections import FolderName
+from zhtok.config.sources import Source
 from zhtok.corpus.discover import root_of
 from zhtok.errors import InputError
 from zhtok.files import digest_of, read_json

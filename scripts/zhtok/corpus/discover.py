@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from zhtok import layout
-from zhtok.config import MIB, Format, Source
+from zhtok.config import MIB
+from zhtok.config.sources import Format, Source
 from zhtok.errors import InputError
 
 COMPRESSED = (".gz", ".xz", ".bz2", ".zst")

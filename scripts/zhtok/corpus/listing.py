@@ -6,7 +6,8 @@ Where the files are and when they were last touched is kept beside it, and is no
 import json
 from pathlib import Path
 
-from zhtok.config import Source, from_json, to_json
+from zhtok.config import from_json, to_json
+from zhtok.config.sources import Source
 from zhtok.corpus.discover import FileGroup, InputFile
 from zhtok.files import json_bytes, read_json
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from zhtok.config import Source
+from zhtok.config.sources import Source
 from zhtok.corpus.discover import FileGroup
 from zhtok.corpus.formats.blocks import pieces_of
 from zhtok.corpus.formats.checks import check_most_is_kept

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from zhtok.arms.vocabulary import Header, frame_of
-from zhtok.config import SPLITS, Export
+from zhtok.config import SPLITS
+from zhtok.config.exports import Export
 from zhtok.errors import InputError
 from zhtok.exports.rows import rows_of, write_merged
 from zhtok.files import digest_of, read_json

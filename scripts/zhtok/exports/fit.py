@@ -6,7 +6,7 @@ from zhtok.arms.options import ArmOptions
 from zhtok.arms.tokenizer_json import byte_level_patterns, steps_of
 from zhtok.arms.vocabulary import Vocabulary, frame_of
 from zhtok.bpe.byte_names import BYTE_NAMES
-from zhtok.config import Export
+from zhtok.config.exports import Export
 from zhtok.splits.patterns import SPLITS
 
 # llama.cpp has each split built in, under these names.

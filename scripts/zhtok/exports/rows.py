@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from zhtok.arms.vocabulary import Header, separators_of
-from zhtok.config import SPLITS, Export
+from zhtok.config import SPLITS
+from zhtok.config.exports import Export
 from zhtok.errors import InputError
 from zhtok.files import read_json, replacing
 from zhtok.jobs.job import Job

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from zhtok.config import LanguageModel
+from zhtok.config.evaluation import LanguageModel
 
 _INITIAL_SCALE = 0.02
 

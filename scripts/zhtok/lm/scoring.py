@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from zhtok.config import LanguageModel
+from zhtok.config.evaluation import LanguageModel
 from zhtok.lm.model import Transformer
 
 

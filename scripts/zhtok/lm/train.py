@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from zhtok import layout
-from zhtok.config import LanguageModel
+from zhtok.config.evaluation import LanguageModel
 from zhtok.errors import InputError
 from zhtok.files import digest_of, replacing
 from zhtok.jobs.job import Job, log

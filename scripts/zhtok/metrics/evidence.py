@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from zhtok.arms.encoder import Encoder
-from zhtok.config import Evaluation
+from zhtok.config.evaluation import Evaluation
 from zhtok.metrics.encoded import Encoded
 from zhtok.metrics.references import Gold, Labelled
 from zhtok.metrics.scored_text import Sample

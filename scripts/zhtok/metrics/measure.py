@@ -7,7 +7,7 @@ import numpy as np
 
 from zhtok.arms.encoder import Encoder, encoder_for
 from zhtok.arms.vocabulary import read_vocabulary
-from zhtok.config import Evaluation
+from zhtok.config.evaluation import Evaluation
 from zhtok.files import read_json
 from zhtok.jobs.job import Job
 from zhtok.metrics import (

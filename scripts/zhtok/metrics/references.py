@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from zhtok.config import MIB, Source
+from zhtok.config import MIB
+from zhtok.config.sources import Source
 from zhtok.corpus.discover import FileGroup, InputFile
 from zhtok.corpus.formats.blocks import blocks_of
 from zhtok.corpus.formats.checks import check_most_is_kept

@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from zhtok.config import OVERALL, Evaluation
+from zhtok.config import OVERALL
+from zhtok.config.evaluation import Evaluation
 from zhtok.metrics.findings import Comparison, Difference, Row
 from zhtok.report.style import styles_of
 

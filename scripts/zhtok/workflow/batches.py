@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from zhtok import layout
-from zhtok.config import Config, Format, LabelledSource, Source, to_json
+from zhtok.config import Config, to_json
+from zhtok.config.sources import Format, LabelledSource, Source
 from zhtok.corpus.discover import InputFile, find_files, group_files, packed
 from zhtok.corpus.listing import listing_files
 from zhtok.files import digest_of, json_bytes

@@ -16,7 +16,7 @@ from typing import Any
 from snakemake.common.configfile import load_configfile
 
 from zhtok import layout
-from zhtok.config import Source
+from zhtok.config.sources import Source
 from zhtok.config.validate import validate_arms, validate_config
 from zhtok.corpus.discover import FORMATS_BY_ROLE, root_of
 from zhtok.errors import InputError

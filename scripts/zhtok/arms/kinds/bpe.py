@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from zhtok.arms import tokenizer_json
 from zhtok.arms.options import JiebaOptions, Size
 from zhtok.arms.vocabulary import BYTE_TOKENS, CONTROL_TOKENS, UNKNOWN, Vocabulary
-from zhtok.config import Count, Within
+from zhtok.config.sections import Count, Within
 from zhtok.words.user_dict import UserWords
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from zhtok.arms import tokenizer_json
 from zhtok.arms.options import ByteTrainingOptions, Size
 from zhtok.arms.vocabulary import Vocabulary
 from zhtok.bpe.byte_names import BYTE_NAMES
-from zhtok.config import Within
+from zhtok.config.sections import Within
 from zhtok.files import text_lines
 from zhtok.splits.patterns import Split, check_split, patterns_of
 

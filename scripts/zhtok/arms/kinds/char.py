@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from zhtok.arms import tokenizer_json
 from zhtok.arms.options import ArmOptions
 from zhtok.arms.vocabulary import CONTROL_TOKENS, Vocabulary
-from zhtok.config import Count
+from zhtok.config.sections import Count
 
 if TYPE_CHECKING:
     from zhtok.arms.encoder import Encoder

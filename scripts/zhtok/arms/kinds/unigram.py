@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from zhtok.arms import tokenizer_json
 from zhtok.arms.options import ArmOptions, Size
 from zhtok.arms.vocabulary import BYTE_TOKENS, CONTROL_TOKENS, UNKNOWN, Vocabulary
-from zhtok.config import Count
+from zhtok.config.sections import Count
 
 if TYPE_CHECKING:
     from zhtok.arms.encoder import Encoder

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from zhtok.arms.options import JiebaOptions, Size
 from zhtok.arms.vocabulary import CONTROL_TOKENS, UNKNOWN, Vocabulary
-from zhtok.config import Count
+from zhtok.config.sections import Count
 
 if TYPE_CHECKING:
     from zhtok.arms.encoder import Encoder, StringEncoder

@@ -7,7 +7,8 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import parquet
 
-from zhtok.config import MIB, Source
+from zhtok.config import MIB
+from zhtok.config.sources import Source
 from zhtok.corpus.discover import InputFile
 from zhtok.corpus.formats.fields import missing_field, values_of
 from zhtok.corpus.formats.lines import DOCUMENT_LIMIT, too_long

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from zhtok.config import Source
+from zhtok.config.sources import Source
 from zhtok.corpus.discover import FileGroup, InputFile
 from zhtok.corpus.formats.delimited import csv_rows
 from zhtok.corpus.formats.lines import DOCUMENT_LIMIT, head_of, line_blocks, too_long

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from zhtok.config import Source
+from zhtok.config.sources import Source
 from zhtok.corpus.discover import CODE_ENDINGS, InputFile
 from zhtok.errors import InputError
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from zhtok.config import Source
+from zhtok.config.sources import Source
 from zhtok.corpus.discover import InputFile
 from zhtok.corpus.formats.fields import missing_field
 from zhtok.corpus.formats.lines import DOCUMENT_LIMIT, UNDECODED, text_lines, wrong_encoding

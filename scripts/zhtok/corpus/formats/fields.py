@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from zhtok.config import Source
+from zhtok.config.sources import Source
 
 
 def text_paths(value: Any, path: str = "") -> Iterator[str]:

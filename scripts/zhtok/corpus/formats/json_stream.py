@@ -8,7 +8,8 @@ from typing import Any
 
 import ijson
 
-from zhtok.config import MIB, Source
+from zhtok.config import MIB
+from zhtok.config.sources import Source
 from zhtok.corpus.discover import InputFile
 from zhtok.corpus.formats.fields import values_of
 from zhtok.corpus.formats.lines import DOCUMENT_LIMIT, utf8_windows, wrong_encoding

@@ -8,7 +8,8 @@ from contextlib import closing
 
 import numpy as np
 
-from zhtok.config import MIB, Source
+from zhtok.config import MIB
+from zhtok.config.sources import Source
 from zhtok.corpus.discover import InputFile
 from zhtok.corpus.formats.checks import HEAD, check_head
 from zhtok.corpus.formats.compressed import open_unpacked

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import jiter
 import xxhash
 
-from zhtok.config import Source
+from zhtok.config.sources import Source
 from zhtok.corpus.discover import InputFile
 from zhtok.corpus.formats.fields import values_of
 from zhtok.corpus.formats.lines import wrong_encoding

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from zhtok.config import Source
+from zhtok.config.sources import Source
 from zhtok.corpus.discover import InputFile
 from zhtok.corpus.formats.lines import (
     DOCUMENT_LIMIT,
