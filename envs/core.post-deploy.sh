@@ -7,6 +7,7 @@ python -m pip install --no-deps --no-build-isolation \
   idna==3.20 \
   ijson==3.6.0 \
   numpy==2.4.6 \
+  pywubi==0.3.0 \
   pyyaml==6.0.3 \
   requests==2.34.2 \
   tqdm==4.70.1 \

@@ -14,12 +14,13 @@ PYPROJECT = HERE.parent / "pyproject.toml"
 PYTHON = "3.12"
 
 _CORE = [
-    "huggingface-hub", "jieba", "jiter", "numba", "numpy", "pyarrow", "sentencepiece",
+    "huggingface-hub", "jieba", "jiter", "numba", "numpy", "pyarrow", "pypinyin", "sentencepiece",
     "tokenizers", "tqdm", "unicodedata2", "xopen", "xxhash",
 ]  # fmt: skip
 # For each environment, what conda installs and what pip then adds.
 ENVIRONMENTS: dict[str, tuple[list[str], list[str]]] = {
-    "core": (_CORE, ["gguf", "ijson"]),  # conda-forge's ijson lacks its compiled parser
+    # conda-forge lacks pywubi, and the compiled parser of ijson.
+    "core": (_CORE, ["gguf", "ijson", "pywubi"]),
     "analysis": ([*_CORE, "jinja2", "matplotlib", "pandas", "scikit-learn"], ["noto-cjk-sans-otc"]),
     "demo": (["tqdm"], ["snownlp"]),
     "lm": (["numpy", "torch", "tqdm"], []),
