@@ -1,21 +1,18 @@
+import pickle
 from pathlib import Path
 
-import pandas as pd
-
-from zhtok.files import read_json
+from zhtok.config.evaluation import Evaluation
+from zhtok.files import read_json, write_bytes
 from zhtok.jobs.entry import run
 from zhtok.jobs.job import Job
-from zhtok.report.plots import learning_curves
-from zhtok.report.style import save
-from zhtok.tables import write_csv
+from zhtok.lm.compare import compare_models
 
 
-def main(job: Job, runs: list[Path], scores: Path, curves: Path, basis: str) -> None:
-    found = list(map(read_json, runs))
-    points = [point for each in found for point in each["curve"]]
-    for path, rows in ((scores, [each["score"] for each in found]), (curves, points)):
-        write_csv(job.result(path), list(rows[0]), (row.values() for row in rows))
-    save(learning_curves(pd.DataFrame(points)), "learning_curves", job.result)
+def main(
+    job: Job, comparison: Path, findings: Path, runs: list[str], settings: Evaluation, basis: str
+) -> None:
+    found, cheap = [read_json(Path(name)) for name in runs], pickle.loads(comparison.read_bytes())
+    write_bytes(findings, pickle.dumps(compare_models(job, settings, found, cheap)))
     job.settle(basis)
 
 

@@ -1,8 +1,6 @@
 import pickle
 from pathlib import Path
 
-import pandas as pd
-
 from zhtok.config.evaluation import Evaluation
 from zhtok.corpus.array_file import ArrayFile
 from zhtok.files import write_bytes
@@ -10,10 +8,12 @@ from zhtok.jobs.entry import run
 from zhtok.jobs.job import Job
 from zhtok.jobs.lists import items_in
 from zhtok.report.page import draw_plots, render_page
+from zhtok.report.recommendation import rank
 from zhtok.report.results import Results
-from zhtok.tables import read_csv
+from zhtok.report.verdict import Verdict
+from zhtok.tables import read_csv, write_rows
 
-TEMPLATE = Path(__file__).parents[1] / "workflow/report/page.html.j2"
+TEMPLATES = Path(__file__).parents[1] / "workflow/report"
 
 
 def main(
@@ -22,7 +22,8 @@ def main(
     sample: Path,
     corpus: Path,
     models: Path | None,
-    curves: list[Path],
+    model_plots: list[Path],
+    recommendation: Path,
     page: Path,
     plots: list[Path],
     settings: Evaluation,
@@ -33,10 +34,12 @@ def main(
         sample=ArrayFile(*items_in([sample])).about,
         settings=settings,
         corpus=read_csv(corpus),
-        models=pd.read_csv(models, converters={"arm": str}) if models else None,
+        models=pickle.loads(models.read_bytes()) if models else None,
     )
-    pictures = draw_plots(job, results, [path.stem for path in plots]) + curves
-    write_bytes(job.result(page), render_page(TEMPLATE.read_text("utf-8"), results, pictures))
+    verdict = Verdict(rank(results))
+    write_rows(job.result(recommendation), verdict.table)
+    pictures = draw_plots(job, results, [path.stem for path in plots]) + model_plots
+    write_bytes(job.result(page), render_page(TEMPLATES, verdict, pictures))
     job.settle(basis)
 
 

@@ -1,16 +1,24 @@
 from pathlib import Path
 
-from zhtok.config.evaluation import LanguageModel
-from zhtok.files import write_json
+from zhtok.config.evaluation import Evaluation, LanguageModel
+from zhtok.files import json_bytes, write_bytes
 from zhtok.jobs.entry import run
 from zhtok.jobs.job import Job
 from zhtok.jobs.lists import items_in
-from zhtok.lm.train import train_run
+from zhtok.lm.run import train_run
 
 
-def main(job: Job, data: Path, rivals: list[Path], scores: Path, settings: LanguageModel) -> None:
+def main(
+    job: Job,
+    data: Path,
+    rivals: list[Path],
+    scores: Path,
+    settings: LanguageModel,
+    user_model: Evaluation,
+) -> None:
     (own,) = items_in([data])
-    write_json(job.result(scores), train_run(job, settings, own, items_in(rivals)))
+    result = train_run(job, settings, user_model, own, items_in(rivals))
+    write_bytes(job.result(scores), json_bytes(result, None))
     job.settle()
 
 

@@ -24,7 +24,7 @@ rule sample:
     params:
         text=lambda w: text_digest(),
         train_chars=lambda w: TRAIN_CHARS[w.model],
-        heldout_chars=settings.evaluation.heldout_chars,
+        heldout_chars=lambda w: HELDOUT_CHARS[w.model],
     shell:
         command(
             "scripts/sample.py",
@@ -125,15 +125,16 @@ rule compare:
 
 
 rule report:
-    """Draw the plots and write the page."""
+    """Recommend an arm, draw the plots and write the page."""
     input:
         comparison="zhtok-work/comparison.pickle",
         sample="zhtok-work/samples/ngram.list",
         corpus="results/metrics/corpus.csv",
-        models=if_lm_is_shown("results/metrics/lm.csv"),
-        curves=if_lm_is_shown("results/plots/learning_curves.png"),
+        models=if_lm_is_shown("zhtok-work/models.pickle"),
+        model_plots=if_lm_is_shown(*LM_PICTURES),
         params=params_file("report"),
     output:
+        recommendation=report("results/metrics/recommendation.csv", category="Comparison"),
         page=report("results/report.html", category="Comparison"),
         plots=[report(path, category="Comparison") for path in plot_files("png")],
         pdfs=plot_files("pdf"),
@@ -148,7 +149,7 @@ rule report:
         runtime=minutes(),
     params:
         settings=to_json(settings.evaluation),
-        template=file_digest(project.root / "workflow/report/page.html.j2"),
+        templates=digest_of(list(map(file_digest, sorted(project.root.glob("workflow/report/*"))))),
         shows_models=lambda w: is_lm_asked() or is_lm_current(),
         basis=lambda w: scores_basis(*arms),
     shell:
@@ -156,5 +157,6 @@ rule report:
             "scripts/report.py",
             "--corpus {input.corpus} "
             "--comparison {input.comparison} --sample {input.sample} --models {input.models} "
-            "--curves {input.curves} --page {output.page} --plots {output.plots}",
+            "--model_plots {input.model_plots} --recommendation {output.recommendation} "
+            "--page {output.page} --plots {output.plots}",
         )

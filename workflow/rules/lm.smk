@@ -5,10 +5,11 @@ uses_gpu = settings.lm.device == "cuda"
 
 
 rule lm_data:
-    """Encode the language models' text with an arm, and price the text that it loses."""
+    """Encode the language models' text with an arm, and prepare what they are tested on."""
     input:
         vocabulary="results/vocab/{arm}/arm.json",
         sample="zhtok-work/samples/lm.list",
+        references=["zhtok-work/references.json"] * IS_MASKED,
         params=params_file("lm_data"),
     output:
         data="zhtok-work/lm_data/{arm}.list",
@@ -22,10 +23,14 @@ rule lm_data:
     resources:
         mem_mb=memory(1000, lambda w: sample_size("lm"), per_byte=30),
         runtime=minutes(10, lambda w: sample_size("lm"), per_gb=60),
+    params:
+        settings=to_json(LM_DATA_SETTINGS),
+        homophone_share=settings.evaluation.homophone_share * IS_MASKED,
     shell:
         command(
             "scripts/lm_data.py",
-            "--vocabulary {input.vocabulary} --sample {input.sample} --data {output.data}",
+            "--vocabulary {input.vocabulary} --sample {input.sample} "
+            "--references {input.references} --data {output.data}",
         )
 
 
@@ -48,11 +53,12 @@ rule train_lm:
         "../../envs/lm-gpu.yaml" if uses_gpu else "../../envs/lm.yaml"
     threads: 1
     resources:
-        mem_mb=memory(4000, lambda w: sample_size("lm"), per_byte=10),
-        runtime=minutes(60, lambda w: sample_size("lm"), per_gb=1000),
+        mem_mb=model_memory,
+        runtime=minutes(60, lambda w: sample_size("lm"), per_gb=1000 if uses_gpu else 5000),
         gpu=int(uses_gpu),
     params:
         settings=lambda w: to_json(replace(settings.lm, seeds=(int(w.seed),))),
+        user_model=to_json(LM_USER_MODEL),
     shell:
         command(
             "scripts/train_lm.py",
@@ -61,14 +67,14 @@ rule train_lm:
 
 
 rule compare_lm:
-    """Gather the models' scores, and plot their learning curves."""
+    """Gather the models' scores, with intervals, and set the cheap scores beside them."""
     input:
         runs=lm_runs,
+        comparison="zhtok-work/comparison.pickle",
         params=params_file("compare_lm"),
     output:
-        scores="results/metrics/lm.csv",
-        curves="results/metrics/lm_curves.csv",
-        plot=["results/plots/learning_curves.png", "results/plots/learning_curves.pdf"],
+        tables=LM_RESULTS,
+        findings="zhtok-work/models.pickle",
     log:
         "zhtok-work/logs/compare_lm.log",
     localrule: True
@@ -76,12 +82,14 @@ rule compare_lm:
         "../../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=memory(500),
+        mem_mb=memory(1000),
         runtime=minutes(),
     params:
+        runs=LM_RUNS,
+        settings=to_json(settings.evaluation),
         basis=lambda w: lm_basis(),
     shell:
         command(
             "scripts/compare_lm.py",
-            "--runs {input.runs} --scores {output.scores} --curves {output.curves}",
+            "--comparison {input.comparison} --findings {output.findings}",
         )

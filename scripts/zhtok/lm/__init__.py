@@ -1,1 +1,1 @@
-"""A small causal transformer for each arm. Only `model` and `train` need PyTorch."""
+"""A small transformer for each arm, causal or masked. `run` trains and scores one."""

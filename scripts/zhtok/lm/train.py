@@ -1,175 +1,129 @@
-"""Training one model for one pass over the text, with checkpoints to resume from."""
+"""One pass over the text with a sampled softmax, and checkpoints to resume from."""
 
 import math
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
+from torch.nn import functional
 
-from zhtok import layout
 from zhtok.config.evaluation import LanguageModel
-from zhtok.errors import InputError
-from zhtok.files import digest_of, replacing
+from zhtok.files import replacing
 from zhtok.jobs.job import Job, log
-from zhtok.lm.model import Transformer, flops_per_token
-from zhtok.lm.scoring import precision, symbol_bits
-from zhtok.text.arrays import Array, bounds_of, positions_in
+from zhtok.lm.examples import NO_TARGET, Sequences
+from zhtok.lm.hardware import can_compile, quick_products
+from zhtok.lm.model import Transformer
+from zhtok.lm.optimizer import Optimizer, decay
+from zhtok.text.arrays import bounds_of, positions_in
 
 CHECKPOINT_SECONDS = 30
+WORTH_COMPILING = 500_000  # tokens
 _CURVE_POINTS = 5
-_CURVE_SHARE = 0.15  # of the held-out text, which a point on a curve is scored on
-_WARM_UP, _DECAY = 0.05, 0.3  # shares of the steps
+_DRAWS = 0.25  # symbols that are drawn for the softmax, for each token of a step
+_DRAW_POWER = 0.75  # of a symbol's frequency, which gives rare ones more chance
+
+CurvePoint = dict[str, Any]
 
 
-@dataclass
-class Schedule:
-    """The stream that a run trains on, cut into steps."""
-
-    stream: Array  # starts with the end symbol
-    step_tokens: int
-    token_bounds: Array  # by document
-    character_bounds: Array
-
-    @property
-    def steps(self) -> int:
-        return math.ceil((len(self.stream) - 1) / self.step_tokens)
-
-    def tokens_after(self, step: int) -> int:
-        return min(step * self.step_tokens, len(self.stream) - 1)
-
-    def characters_after(self, step: int) -> int:
-        return round(np.interp(self.tokens_after(step), self.token_bounds, self.character_bounds))
+def _loss(states: Tensor, rows: Tensor, bias: Tensor, targets: Tensor) -> Tensor:
+    logits = functional.linear(states, rows).float() + bias
+    return functional.cross_entropy(logits, targets, reduction="sum")
 
 
-def _schedule(arrays: Any, settings: LanguageModel, end: int, tokens: int) -> Schedule:
-    """A seed gives every arm the same order of documents."""
-    bounds = arrays["train_bounds"]
-    order = np.random.default_rng(settings.seeds[0]).permutation(len(bounds) - 1)
-    lengths = np.diff(bounds)[order]
-    stream = np.append(
-        np.int32(end), arrays["train"][positions_in(bounds[order], lengths)[:tokens]]
-    )
-    characters = bounds_of(arrays["train_characters"][order])
-    return Schedule(stream, settings.batch * settings.context, bounds_of(lengths), characters)
+class Training:
+    def __init__(
+        self, settings: LanguageModel, text: Sequences, symbols: int, tokens: int, device: Any
+    ) -> None:
+        """A seed gives every arm the same order of documents. The first `tokens` of it are used."""
+        self.settings, random = settings, np.random.default_rng(settings.seeds[0])
+        order = random.permutation(len(text))
+        lengths = np.diff(text.bounds)[order]
+        places = positions_in(text.bounds[order], lengths)[:tokens]
+        self.tokens = tokens
+        self.characters = np.interp(tokens, bounds_of(lengths), bounds_of(text.characters[order]))
 
+        step_tokens = settings.batch * settings.context
+        self.steps = math.ceil(tokens / step_tokens)
+        stream = np.full((2, self.steps * step_tokens), [[0], [NO_TARGET]], np.int32)
+        stream[0, :tokens], stream[1, :tokens] = text.ids[places], text.targets[places]
+        # Shuffled again, or a long document would fill whole steps.
+        rows = stream.reshape(2, -1, settings.context)
+        self._rows = torch.from_numpy(rows[:, random.permutation(rows.shape[1])])
 
-def _token_budget(
-    settings: LanguageModel, data: dict[str, Any], rivals: list[dict[str, Any]]
-) -> int:
-    cheapest = min(
-        arm["tokens"] * flops_per_token(settings, arm["symbols"]) for arm in [data, *rivals]
-    )
-    return max(int(cheapest // flops_per_token(settings, data["symbols"])), 1)
+        counts = torch.from_numpy(np.bincount(stream[1] + 1, minlength=symbols + 1)[1:] + 0.5)
+        frequencies = counts / counts.sum()
+        self.model = Transformer(settings, frequencies).to(device)
+        self.optimizer = Optimizer(self.model, settings.learning_rate)
 
+        # The softmax runs over a step's own symbols and some that are drawn. Dividing each one's
+        # probability by its chance to be among them makes the model estimate the full softmax.
+        weights = frequencies**_DRAW_POWER
+        draw_chances = (weights / weights.sum() * _DRAWS * step_tokens).clamp(max=1)
+        chances = 1 - (1 - frequencies) ** (counts.sum() / self.steps) * (1 - draw_chances)
+        self._sampled_bias = (frequencies / chances).log().float().to(device)
+        self._draw_chances = draw_chances.float().to(device)
 
-def _take_step(
-    model: Transformer,
-    optimizer: torch.optim.Optimizer,
-    settings: LanguageModel,
-    schedule: Schedule,
-    step: int,
-) -> None:
-    done = (step + 0.5) / schedule.steps
-    for group in optimizer.param_groups:
-        group["lr"] = settings.learning_rate * min(done / _WARM_UP, 1, (1 - done) / _DECAY)
-    part = schedule.stream[schedule.tokens_after(step) : schedule.tokens_after(step + 1) + 1]
-    ids = torch.from_numpy(part).to(settings.device).long()
-    inputs = torch.nn.functional.pad(ids[:-1], (0, (1 - len(ids)) % settings.context))
-    with precision(settings.device):
-        states = model(inputs.view(-1, settings.context)).flatten(0, 1)
-        loss = model.bits(states[: len(ids) - 1], ids[1:]).sum() / schedule.step_tokens
-    optimizer.zero_grad()
-    loss.backward()
-    torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-    optimizer.step()
+        self._angles = self.model.body.angles(settings.context)
+        everything = torch.ones(1, settings.context, dtype=torch.bool, device=device)
+        self._visible = everything if settings.objective == "masked" else None
+        self._body: Callable[..., Tensor] = self.model.body
+        self._loss: Callable[..., Tensor] = _loss
+        if tokens >= WORTH_COMPILING and can_compile(device):
+            self._body = torch.compile(self.model.body)
+            self._loss = torch.compile(_loss, dynamic=True)
 
+    def spent(self, step: int) -> dict[str, int]:
+        share = step / self.steps
+        return {"characters": round(share * self.characters), "tokens": round(share * self.tokens)}
 
-def _score(
-    model: Transformer, settings: LanguageModel, arrays: Any, end: int, share: float
-) -> dict[str, Any]:
-    """On the first documents that make up this share of the held-out characters."""
-    characters = bounds_of(arrays["scored_characters"])
-    documents = int(np.searchsorted(characters, share * characters[-1]))
-    stream = torch.from_numpy(
-        arrays["scored"][: arrays["scored_bounds"][documents]].astype(np.int64)
-    )
-    bits, lost_bits = (
-        symbol_bits(model, settings, stream, end),
-        arrays["lost_bits"][:documents].sum(),
-    )
-    return {
-        "bits_per_char": float((bits.sum().item() + lost_bits) / characters[documents]),
-        "lost_text_bits_per_char": float(lost_bits / characters[documents]),
-        "scored_characters": int(characters[documents]),
-        "scored_tokens": len(bits),
-    }
+    def take_step(self, step: int) -> None:
+        device, batch = self.model.device, self.settings.batch
+        ids, targets = self._rows[:, step * batch : (step + 1) * batch].to(device).long()
+        asked = (targets != NO_TARGET).flatten().nonzero()[:, 0]
+        targets = targets.flatten()[asked]
+        random = torch.Generator(device).manual_seed(hash((self.settings.seeds[0], step)))
+        chances = self._draw_chances
+        is_scored = torch.rand(len(chances), generator=random, device=device) < chances
+        is_scored[targets] = True
+        is_needed = is_scored.index_fill(0, ids.flatten(), True)
+        symbols = is_needed.nonzero()[:, 0]
+        row_of, rows = is_needed.cumsum(0) - 1, self.model.rows(symbols)
+        bias = self._sampled_bias[symbols].masked_fill(~is_scored[symbols], -math.inf)
+        with quick_products(device):
+            embedded = functional.embedding(row_of[ids], rows)
+            states = self._body(embedded, self._angles, self._visible)
+            loss = self._loss(
+                states.flatten(0, 1).index_select(0, asked), rows, bias, row_of[targets]
+            )
+        (loss / ids.numel()).backward()
+        self.optimizer.step(symbols, rows, decay(step, self.steps))
 
-
-def train_run(
-    job: Job, settings: LanguageModel, data: dict[str, Any], rivals: list[dict[str, Any]]
-) -> dict[str, Any]:
-    if settings.device == "cuda" and not torch.cuda.is_available():
-        raise InputError("config.lm.device is cuda, but PyTorch finds no GPU on this machine.")
-    torch.set_num_threads(job.threads)
-    arrays, symbols, seed = dict(np.load(data["path"])), data["symbols"], settings.seeds[0]
-    schedule = _schedule(arrays, settings, symbols - 1, _token_budget(settings, data, rivals))
-    model = Transformer(settings, symbols)
-    model.initialize(seed, torch.from_numpy(np.bincount(schedule.stream, minlength=symbols)))
-    model.to(settings.device)
-    optimizer = torch.optim.AdamW(model.parameters(), betas=(0.9, 0.95), weight_decay=0, fused=True)
-
-    checkpoint = layout.CHECKPOINTS / digest_of(job.code, settings, data, rivals)
-    first_step, curve = 0, []
-    if checkpoint.exists():
-        state = torch.load(checkpoint, settings.device)
-        model.load_state_dict(state["model"])
-        optimizer.load_state_dict(state["optimizer"])
-        first_step, curve = state["step"], state["curve"]
-        log.info("resuming at step %d", first_step)
-
-    def spent(step: int) -> dict[str, int]:
-        tokens = schedule.tokens_after(step)
-        flops = tokens * flops_per_token(settings, symbols)
-        return {"characters": schedule.characters_after(step), "tokens": tokens, "flops": flops}
-
-    run = {"arm": data["arm"], "seed": seed}
-    points = {
-        math.ceil(schedule.steps * point / _CURVE_POINTS) for point in range(1, _CURVE_POINTS + 1)
-    }
-    saved_at = time.monotonic()
-    with job.progress(schedule.steps, " steps") as bar:
-        bar.update(first_step)
-        for step in range(first_step + 1, schedule.steps + 1):
-            _take_step(model, optimizer, settings, schedule, step - 1)
-            if step in points:
-                bits = _score(model, settings, arrays, symbols - 1, _CURVE_SHARE)["bits_per_char"]
-                curve.append(run | {"point": len(curve) + 1, **spent(step), "bits_per_char": bits})
-            if step in points or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
-                state = {"model": model.state_dict(), "optimizer": optimizer.state_dict()}
-                with replacing(checkpoint) as partial:
-                    torch.save(state | {"step": step, "curve": curve}, partial)
-                saved_at = time.monotonic()
-            bar.update()
-
-    characters, tokens, flops = spent(schedule.steps).values()
-    score: dict[str, Any] = (
-        run
-        | _score(model, settings, arrays, symbols - 1, 1.0)
-        | {
-            "budget": settings.budget,
-            "train_characters": characters,
-            "train_tokens": tokens,
-            "flops": flops,
-            "embedding_parameters": model.embedding_parameters,
-            "other_parameters": model.other_parameters,
-            "layers": settings.layers,
-            "width": settings.width,
-            "context": settings.context,
-        }
-    )
-    if not math.isfinite(score["bits_per_char"]):
-        raise InputError(f"Training {job.name} diverged. Lower config.lm.learning_rate.")
-    checkpoint.unlink()
-    return {"score": score, "curve": curve}
+    def run(
+        self, job: Job, checkpoint: Path, measure: Callable[[], CurvePoint]
+    ) -> list[CurvePoint]:
+        """Returns the learning curve."""
+        first_step, curve = 0, []
+        if checkpoint.exists():
+            state = torch.load(checkpoint, self.model.device)
+            self.optimizer.load_state_dict(state["weights"])
+            first_step, curve = state["step"], state["curve"]
+            log.info("resuming at step %d", first_step)
+        points = {math.ceil(self.steps * (n + 1) / _CURVE_POINTS) for n in range(_CURVE_POINTS)}
+        saved_at = time.monotonic()
+        with job.progress(self.steps, " steps") as bar:
+            bar.update(first_step)
+            for done in range(first_step + 1, self.steps + 1):
+                self.take_step(done - 1)
+                if done in points:
+                    curve.append({"point": len(curve) + 1, **self.spent(done), **measure()})
+                if done == self.steps or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+                    state = {"weights": self.optimizer.state_dict(), "step": done, "curve": curve}
+                    with replacing(checkpoint) as partial:
+                        torch.save(state, partial)
+                    saved_at = time.monotonic()
+                bar.update()
+        return curve

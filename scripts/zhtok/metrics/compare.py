@@ -13,18 +13,25 @@ from zhtok.metrics.findings import MARGINS, UNCLEAR, Comparison, Difference, Mea
 from zhtok.metrics.scores import Score, interval
 from zhtok.tables import write_csv
 
-HEADLINE = ("vocab_size", "chars_per_token", "lost_char_rate", "renyi_efficiency", "bits_per_char")
+HEADLINE = ("vocab_size", "chars_per_token", "lost_char_rate", "bits_per_char")
+
+WholeScores = dict[tuple[str, str], Score]  # by source and metric
 
 
-def _whole_scores(arm: Measured) -> dict[tuple[str, str], Score]:
+def _whole_scores(arm: Measured) -> WholeScores:
     scores = (score for table in arm.scores.values() for score in table if not score.part)
     return {(score.source, score.metric): score for score in scores}
 
 
-def _differences(arms: list[Measured]) -> Iterator[Difference]:
-    for (first, ours), (second, theirs) in combinations(
-        [(a.name, _whole_scores(a)) for a in arms], 2
-    ):
+def rows_of(arm: str, scores: Iterable[Score]) -> list[Row]:
+    return [
+        Row(arm, score.source, score.metric, score.part, score.value, *interval(score.resampled))
+        for score in scores
+    ]
+
+
+def differences_of(arms: dict[str, WholeScores]) -> Iterator[Difference]:
+    for (first, ours), (second, theirs) in combinations(arms.items(), 2):
         for (source, metric), score in ours.items():
             other = theirs.get((source, metric))
             if other is None or score.resampled is None or other.resampled is None:
@@ -70,23 +77,13 @@ def compare_arms(job: Job, arms: list[Measured], paths: list[Path]) -> Compariso
             write_csv(job.result(path_of[name]), header, rows)
 
     tables = {
-        table: [
-            Row(
-                arm.name,
-                score.source,
-                score.metric,
-                score.part,
-                score.value,
-                *interval(score.resampled),
-            )
-            for arm in arms
-            for score in arm.scores[table]
-        ]
+        table: [row for arm in arms for row in rows_of(arm.name, arm.scores[table])]
         for table in arms[0].scores
     }
     for table, rows in tables.items():
         write(table, Row._fields, rows)
-    differences, overlaps, summary = list(_differences(arms)), _overlaps(arms), _summary(arms)
+    differences = list(differences_of({arm.name: _whole_scores(arm) for arm in arms}))
+    overlaps, summary = _overlaps(arms), _summary(arms)
     write("differences", Difference._fields, differences)
     write("overlap", ["arm", "other", "shared_entries", "share_of_arm"], overlaps)
     columns = list(dict.fromkeys(chain(*summary)))

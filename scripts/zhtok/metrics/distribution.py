@@ -45,4 +45,11 @@ def distribution(arm: Evidence) -> Iterator[Score]:
 @metric
 def cost(arm: Evidence) -> Iterator[Score]:
     yield Score("vocab_size", arm.size)
-    yield Score("embedding_parameters", arm.size * arm.settings.embedding_width)
+    embeddings = arm.size * arm.settings.embedding_width
+    yield Score("embedding_parameters", embeddings)
+    yield Score("embedding_share", embeddings / arm.settings.parameters(arm.size))
+    training = arm.settings.training_flops(arm.size) * arm.scored.tokens.lengths
+    for use, flops in (("training", training), ("inference", training / 3)):
+        yield from arm.sample.documents.ratio(
+            f"{use}_flops_per_char", flops, arm.scored.texts.lengths, with_interval=False
+        )

@@ -5,9 +5,13 @@ from typing import Any, NamedTuple
 
 from zhtok.metrics.scores import Score
 
-# Choices of smoothing move bits per character by about this much, which no interval shows.
-MARGINS = {"bits_per_char": 0.03}
+HEADLINE_ORDER = 3  # of the n-gram model; docs/evidence.md says why
+MOST_LOSS = 0.005  # of the characters, for an arm that may be recommended
+# What no interval shows: choices of smoothing, and the noise that a seed or two leave unseen.
+MARGINS = {"bits_per_char": 0.03, "model_bits_per_char": 0.02, "accuracy": 0.005}
 UNCLEAR = "no clear difference"
+
+Cut = list[tuple[str, int, bool]]  # stretches of a text: tokens spent, and whether it is lost
 
 
 @dataclass
@@ -17,7 +21,8 @@ class Measured:
     about: dict[str, Any]  # from its arm.json
     scores: dict[str, list[Score]]  # by table
     notable: dict[str, list[str]]  # a few entries of each sort that the audit looks for
-    examples: list[list[tuple[str, int, bool]]]  # stretches of text: tokens spent, and whether lost
+    examples: list[Cut]
+    losses: list[Cut]  # the text around its most frequent losses
     entries: list[bytes]
 
 
@@ -52,3 +57,17 @@ class Comparison:
     overlaps: list[
         tuple[str, str, int, float]
     ]  # arm, other, shared entries, their share of the arm
+
+
+@dataclass
+class Models:
+    """What the target `lm` adds to a comparison."""
+
+    runs: list[dict[str, Any]]  # lm.csv
+    rows: list[Row]
+    differences: list[Difference]
+    agreement: list[dict[str, Any]]  # lm_agreement.csv
+
+    @property
+    def is_masked(self) -> bool:
+        return "bits_per_char" not in self.runs[0]

@@ -6,6 +6,8 @@ this is a complete code for the text, so an arm gains nothing by hiding any, pro
 character model is no stronger than the model of the ids.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from zhtok.metrics.encoded import Encoded
@@ -13,7 +15,6 @@ from zhtok.metrics.losses import ALTERED, DROPPED
 from zhtok.metrics.ngram import kneser_ney
 from zhtok.text.arrays import CODE_POINTS, Array, bounds_of, sums_within
 
-_SPELLING_ORDER = 4
 _PLACES = 8  # in a stretch, that cues tell apart
 _END_SHARE = 0.25  # of a stretch ending, before anything is learned
 
@@ -53,22 +54,26 @@ def _stretches(encoded: Encoded, end: int, in_context: bool) -> tuple[Array, Arr
     return cued.ravel().astype(symbols.dtype), bounds_of(2 * lengths)
 
 
-def _spelling_bits(train: Encoded, scored: Encoded, in_context: bool) -> Array:
+def _spelling_bits(train: Encoded, scored: Encoded, orders: int | None) -> Iterator[Array]:
     """By loss. The model learns from what the arm loses of the training text."""
     end = CODE_POINTS + _PLACES * (2 + len(train.encoder.stand_ins))
-    (known, _), (asked, bounds) = (_stretches(each, end, in_context) for each in (train, scored))
+    (known, _), (asked, bounds) = (_stretches(each, end, bool(orders)) for each in (train, scored))
     # Below the n-grams: half the training text's character frequencies, half all of Unicode.
     frequencies = np.bincount(train.texts.chars, minlength=end + 1) / len(train.texts.chars)
     base = (1 - _END_SHARE) * (frequencies[asked] + 1 / CODE_POINTS) / 2
     base[asked == end] = _END_SHARE
-    *_, probabilities = kneser_ney(known, asked, end, base, _SPELLING_ORDER if in_context else 2)
-    probabilities[(asked >= CODE_POINTS) & (asked != end)] = 1
-    return sums_within(-np.log2(probabilities), bounds)
+    models = list(kneser_ney(known, asked, end, base, orders or 2))
+    for probabilities in models if orders else models[1:]:
+        probabilities[(asked >= CODE_POINTS) & (asked != end)] = 1
+        yield sums_within(-np.log2(probabilities), bounds)
 
 
-def lost_text_bits(train: Encoded, scored: Encoded, in_context: bool = True) -> Array:
-    """By scored document. `in_context` lets spelling see the stretch's earlier characters."""
-    bits = _flag_bits(train, scored, DROPPED) + _flag_bits(train, scored, ALTERED)
-    if len(scored.losses):
-        np.add.at(bits, scored.losses["place"], _spelling_bits(train, scored, in_context))
-    return sums_within(bits, scored.stream_bounds)
+def lost_text_bits(train: Encoded, scored: Encoded, orders: int | None) -> list[Array]:
+    """By scored document, for a speller of each order up to `orders`, or one without context."""
+    flags = _flag_bits(train, scored, DROPPED) + _flag_bits(train, scored, ALTERED)
+    bits, places = sums_within(flags, scored.stream_bounds), scored.losses["place"]
+    if not len(places):
+        return [bits] * (orders or 1)
+    documents = np.searchsorted(scored.stream_bounds, places, "right") - 1
+    spellings = _spelling_bits(train, scored, orders)
+    return [bits + np.bincount(documents, each, len(bits)) for each in spellings]

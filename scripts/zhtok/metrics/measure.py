@@ -1,11 +1,10 @@
 """The job that runs every metric on one arm."""
 
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
-from zhtok.arms.encoder import Encoder, encoder_for
+from zhtok.arms.encoder import encoder_for
 from zhtok.arms.vocabulary import read_vocabulary
 from zhtok.config.evaluation import Evaluation
 from zhtok.files import read_json
@@ -16,30 +15,28 @@ from zhtok.metrics import (
     compression,
     distribution,
     extension,
+    homophones,
     probe,
     segmentation,
 )
-from zhtok.metrics.encoded import Encoded
 from zhtok.metrics.evidence import METRICS, Evidence
+from zhtok.metrics.examples import cut_example, frequent_losses
 from zhtok.metrics.findings import Measured
 from zhtok.metrics.references import load_references
 from zhtok.metrics.scored_text import load_sample
 from zhtok.shards.listing import in_order
-from zhtok.text.arrays import Texts
 
 # Importing a module registers its metrics.
-_MODULES = (audit, code_length, compression, distribution, extension, probe, segmentation)
-
-
-def cut_example(encoder: Encoder, text: str) -> list[tuple[str, int, bool]]:
-    """Stretches of the text, each with its number of tokens and whether it is lost."""
-    encoded = Encoded(encoder, Texts.of([text]))
-    starts = np.bincount(encoded.tokens.starts, minlength=len(text) + 1)
-    cuts = {0, len(text), *encoded.tokens.starts.tolist(), *encoded.tokens.ends.tolist()}
-    return [
-        (text[start:end], int(starts[start]), bool(encoded.is_lost[start:end].any()))
-        for start, end in pairwise(sorted(cuts))
-    ]
+_MODULES = (
+    audit,
+    code_length,
+    compression,
+    distribution,
+    extension,
+    homophones,
+    probe,
+    segmentation,
+)
 
 
 def measure_arm(
@@ -76,5 +73,6 @@ def measure_arm(
         scores=scores,
         notable=audit.write_entries(evidence, job.result(entries_table)),
         examples=[cut_example(evidence.encoder, text) for _, text in evidence.sample.examples],
+        losses=frequent_losses(evidence.scored),
         entries=[spellings[id] for id in np.flatnonzero(evidence.is_entry)],
     )

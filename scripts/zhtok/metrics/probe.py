@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from zhtok.metrics.evidence import Evidence, metric
+from zhtok.metrics.homophones import misspelled
 from zhtok.metrics.scores import Score
-from zhtok.text.arrays import Array
+from zhtok.text.arrays import Array, Texts
 
 _PENALTIES = (0.1, 0.5, 2.5)  # the values of C that cross-validation chooses from
 _FOLDS = 3
@@ -22,7 +23,7 @@ def _counts(rows: Array, keys: Array, documents: int) -> Any:
     return coo_array((np.ones(len(keys)), places), (documents, len(distinct) + 1)).tocsr()
 
 
-def _is_right(counts: Any, labels: Array, is_train: Array, is_test: Array) -> Array:
+def _predicted(counts: Any, labels: Array, is_train: Array, is_test: Array) -> Array:
     from sklearn.feature_extraction.text import TfidfTransformer
     from sklearn.model_selection import GridSearchCV, StratifiedKFold
     from sklearn.svm import LinearSVC
@@ -36,7 +37,7 @@ def _is_right(counts: Any, labels: Array, is_train: Array, is_test: Array) -> Ar
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")
         search.fit(features[is_train], labels[is_train])
-    return search.predict(features[is_test]) == labels[is_test]
+    return search.predict(features[is_test])
 
 
 @metric
@@ -45,8 +46,13 @@ def probe(arm: Evidence) -> Iterator[Score]:
         return
     from scipy.sparse import hstack
 
-    ids, bounds = arm.encoder.ids(labelled.texts)
-    count = len(labelled.texts)
+    # Each text again with homophones, to be tested on. No model learns from those.
+    texts = Texts.join([labelled.texts, misspelled(labelled.texts, arm.settings.homophone_share)])
+    labels, sources, is_test = (
+        np.tile(each, 2) for each in (labelled.labels, labelled.documents.sources, labelled.is_test)
+    )
+    (ids, bounds), count = arm.encoder.ids(texts), len(texts)
+    is_train = ~is_test & (np.arange(count) < len(labelled.texts))
     rows = np.repeat(np.arange(count), np.diff(bounds))
     is_pair = rows[1:] == rows[:-1]
     unigrams = _counts(rows, ids, count)
@@ -55,7 +61,12 @@ def probe(arm: Evidence) -> Iterator[Score]:
     for name, counts in (("probe_unigram_accuracy", unigrams), ("probe_bigram_accuracy", both)):
         right = np.zeros(count)
         for source in range(len(labelled.documents.names)):
-            chosen = labelled.documents.sources == source
-            is_train, is_test = chosen & ~labelled.is_test, chosen & labelled.is_test
-            right[is_test] = _is_right(counts, labelled.labels, is_train, is_test)
-        yield from labelled.documents.ratio(name, right, np.ones(count), among=labelled.is_test)
+            train, test = (sources == source) & is_train, (sources == source) & is_test
+            right[test] = _predicted(counts, labels, train, test) == labels[test]
+        clean, wrong = right.reshape(2, -1)
+        yield from labelled.documents.ratio(
+            name, clean, np.ones_like(clean), among=labelled.is_test
+        )
+    yield from labelled.documents.ratio(
+        "probe_homophone_drop", clean - wrong, np.ones_like(clean), among=labelled.is_test
+    )

@@ -107,7 +107,7 @@ def _read(
     return kept
 
 
-def _is_test(hashes: Array) -> Array:
+def is_test(hashes: Array) -> Array:
     return hashes < np.uint64(_TEST_SHARE * 2**64)
 
 
@@ -115,9 +115,9 @@ def _usable(name: str, examples: list[list[str]], normalize: str | None) -> list
     texts = normalized([text for text, _ in examples], normalize)
     hashes = hash_documents(Texts.of(texts))
     chosen = np.sort(np.argsort(hashes[:, 1], kind="stable")[:_MOST_EXAMPLES])
-    is_test = _is_test(hashes[:, 0])
-    classes = Counter(examples[index][1] for index in chosen[~is_test[chosen]])
-    if sum(count >= _FEWEST_EXAMPLES for count in classes.values()) < 2 or not is_test.any():
+    is_held = is_test(hashes[:, 0])
+    classes = Counter(examples[index][1] for index in chosen[~is_held[chosen]])
+    if sum(count >= _FEWEST_EXAMPLES for count in classes.values()) < 2 or not is_held.any():
         raise InputError(
             f"Labelled source {name}: a probe needs two classes of about ten texts or more. "
             f"It has {len(examples)} texts, with labels such as {list(classes)[:5]}."
@@ -159,5 +159,5 @@ def load_references(path: Path | None, resamples: int) -> tuple[Gold | None, Lab
         strings, labels = zip(*examples, strict=True)
         texts = Texts.of(strings)
         documents = _documents(texts, stored["labelled"], resamples)
-        labelled = Labelled(texts, documents, np.array(labels), _is_test(documents.hashes))
+        labelled = Labelled(texts, documents, np.array(labels), is_test(documents.hashes))
     return gold, labelled

@@ -10,11 +10,12 @@ from fontTools import subset
 from fontTools.ttLib import TTFont
 
 from zhtok.jobs.job import Job
-from zhtok.metrics.findings import MARGINS
+from zhtok.metrics import findings
+from zhtok.report import recommendation
 from zhtok.report.plots import PLOTS, nothing_to_show
 from zhtok.report.results import Results
 from zhtok.report.style import CHINESE_FONT, SIMPLIFIED_FACE, save
-from zhtok.report.verdict import sentences
+from zhtok.report.verdict import Verdict
 from zhtok.version import __version__
 
 _FONT_PLACE = "/* font */"
@@ -49,6 +50,16 @@ def _number(value: float, form: str) -> str:
     return "–" if pd.isna(value) else format(value, form)
 
 
+def _counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def _short(value: float) -> str:
+    """Such as 1.5B, as the sizes of models are written."""
+    scale, unit = next(((s, u) for s, u in ((1e9, "B"), (1e6, "M")) if value >= s), (1, ""))
+    return f"{value / scale:,.3g}{unit}" if unit else f"{value:,.0f}"
+
+
 def draw_plots(job: Job, results: Results, names: list[str]) -> list[Path]:
     """Returns the pictures that have something to show."""
     pictures = []
@@ -59,17 +70,28 @@ def draw_plots(job: Job, results: Results, names: list[str]) -> list[Path]:
     return pictures
 
 
-def render_page(template: str, results: Results, pictures: list[Path]) -> bytes:
+def render_page(templates: Path, verdict: Verdict, pictures: list[Path]) -> bytes:
     plots = {path.stem: _embedded(path.read_bytes(), "image/png") for path in pictures}
     environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.FileSystemLoader(templates),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    environment.filters.update(number=_number, visible=lambda text: text.translate(_VISIBLE))
-    page = environment.from_string(template).render(
-        results=results,
-        sentences=sentences(results),
+    environment.filters.update(
+        number=_number,
+        counted=_counted,
+        short=_short,
+        visible=lambda text: text.translate(_VISIBLE),
+    )
+    environment.globals.update(
+        results=verdict.ranking.results,
+        verdict=verdict,
         plots=plots,
-        margins=MARGINS,
+        findings=findings,
+        rule=recommendation,
         version=__version__,
     )
+    page = environment.get_template("page.html.j2").render()
     return page.replace(_FONT_PLACE, _font_for(page), 1).encode()

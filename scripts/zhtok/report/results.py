@@ -1,5 +1,6 @@
 """The comparison as tables that plots, sentences and the page all read."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,7 +9,7 @@ import pandas as pd
 
 from zhtok.config import OVERALL
 from zhtok.config.evaluation import Evaluation
-from zhtok.metrics.findings import Comparison, Difference, Row
+from zhtok.metrics.findings import Comparison, Difference, Models, Row
 from zhtok.report.style import styles_of
 
 
@@ -18,7 +19,7 @@ class Results:
     sample: dict[str, Any]
     settings: Evaluation
     corpus: list[dict[str, str]]  # corpus.csv
-    models: pd.DataFrame | None  # lm.csv
+    models: Models | None
 
     @cached_property
     def arms(self) -> list[str]:
@@ -30,14 +31,48 @@ class Results:
 
     @cached_property
     def rows(self) -> pd.DataFrame:
-        return pd.DataFrame(self.comparison.rows, columns=Row._fields)
+        return pd.DataFrame(self._scores.values(), columns=Row._fields)
 
-    def table(self, index: str, column: str = "value", **chosen: str) -> pd.DataFrame:
+    @cached_property
+    def _scores(self) -> dict[tuple[str, ...], Row]:
+        rows = self.comparison.rows + (self.models.rows if self.models else [])
+        return {row[:4]: row for row in rows}
+
+    def score(self, metric: str, arm: str, source: str = OVERALL) -> Row:
+        missing = Row(arm, source, metric, "", math.nan, math.nan, math.nan)
+        return self._scores.get(missing[:4], missing)
+
+    def value(self, metric: str, arm: str, source: str = OVERALL) -> float:
+        return self.score(metric, arm, source).value
+
+    def has_interval(self, metric: str, source: str) -> bool:
+        return not math.isnan(self.score(metric, self.arms[0], source).low)
+
+    @property
+    def evidence(self) -> str:
+        """The best metric at hand to rank the arms by."""
+        if not self.models:
+            return "bits_per_char"
+        return "accuracy" if self.models.is_masked else "model_bits_per_char"
+
+    @property
+    def evidence_sign(self) -> int:
+        """Makes lower better."""
+        return -1 if self.evidence == "accuracy" else 1
+
+    @property
+    def evidence_characters(self) -> int:
+        """The training text behind the evidence."""
+        if not self.models:
+            return self.sample["train_characters"]
+        return max(run["train_characters"] for run in self.models.runs)
+
+    def table(self, index: str, **chosen: str) -> pd.DataFrame:
         """A column an arm, and a row for each value of `index`. Other keys default to overall."""
         rows = self.rows
         for key, wanted in ({"source": OVERALL, "part": ""} | chosen).items():
             rows = rows if key == index else rows[rows[key] == wanted]
-        table = rows.pivot(index=index, columns="arm", values=column)
+        table = rows.pivot(index=index, columns="arm", values="value")
         return table.reindex(index=rows[index].unique(), columns=self.arms)
 
     @cached_property
@@ -51,14 +86,17 @@ class Results:
             index=OVERALL if index == "source" else "", errors="ignore"
         )
 
-    def difference(self, metric: str, arm: str, other: str) -> Difference | None:
-        for found in self.comparison.differences:
-            if (found.metric, found.source) == (metric, OVERALL) and {found.arm, found.other} == {
-                arm,
-                other,
-            }:
-                return found
-        return None
+    @cached_property
+    def _differences(self) -> dict[tuple[str, ...], Difference]:
+        found = self.comparison.differences + (self.models.differences if self.models else [])
+        return {each[:4]: each for each in found}
+
+    def difference(self, metric: str, source: str, arm: str, other: str) -> Difference | None:
+        if found := self._differences.get((metric, source, other, arm)):
+            verdict = {"higher": "lower", "lower": "higher"}.get(found.verdict, found.verdict)
+            gaps = -found.difference, -found.high, -found.low
+            return Difference(metric, source, arm, other, *gaps, verdict)
+        return self._differences.get((metric, source, arm, other))
 
     @cached_property
     def families(self) -> list[list[str]]:

@@ -1,121 +1,160 @@
-"""The sentences that open the report."""
+"""The recommendation in words, for `recommendation.csv`, the terminal and the page."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
-import pandas as pd
+from zhtok.metrics.findings import HEADLINE_ORDER, MOST_LOSS
+from zhtok.metrics.scores import FEWEST_DOCUMENTS
+from zhtok.report.recommendation import (
+    COST,
+    FEWEST_CHARACTERS,
+    Ranking,
+    Standing,
+    charges_for_cost,
+    other_picks,
+)
 
-from zhtok.metrics.findings import UNCLEAR
-from zhtok.report.results import Results
-
-# An arm that loses this much more text than the best one may not lead on a score that ignores loss.
-_TOLERATED_LOSS = 0.01
 _MOST_NAMED = 5
-_CLAIMS = {
-    "chars_per_token": "makes the shortest sequences: {value:.2f} characters a token, for {cost}",
-    "word_f1": "agrees best with the gold words: an F1 of {value:.3f}",
-    "probe_bigram_accuracy": "serves a linear classifier best: {value:.3f} accuracy with bigrams",
+_SHORT_RUN = 1_000_000  # characters
+_COLUMNS = (
+    "vocab_size",
+    "chars_per_token",
+    "lost_char_rate",
+    COST,
+    "inference_flops_per_char",
+    "embedding_share",
+)
+_SCORES = {
+    "bits_per_char": f"{{:.3f}} bits per character under an n-gram model of order {HEADLINE_ORDER}",
+    "model_bits_per_char": "{:.3f} bits per character under a trained transformer",
+    "accuracy": "a mean accuracy of {:.1%} on the tasks",
 }
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     if len(names) > _MOST_NAMED:
         names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1} other arms"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def _lead(results: Results, metric: str, ranked: "pd.Series[float]") -> str:
-    """How the first of `ranked` stands to the others."""
-    leader, *others = ranked.index
-    tied = []
-    for other in others:
-        found = results.difference(metric, leader, other)
-        if found is None:
-            return " Too few documents are scored to say how sure that is."
-        if found.verdict == UNCLEAR:
-            tied.append(other)
-    if tied:
-        return f" There is no clear difference from {_listed(tied)}."
-    if not others or not (found := results.difference(metric, leader, others[0])):
-        return ""
-    gap, low, high = (
-        f"{abs(x):.3f}" for x in (found.difference, *sorted((found.low, found.high), key=abs))
-    )
-    return f" It leads {others[0]} by {gap} (95% interval {low} to {high})."
+@dataclass
+class Verdict:
+    ranking: Ranking
 
+    @property
+    def pick(self) -> Standing | None:
+        return next(iter(self.ranking.eligible), None)
 
-def _cost(results: Results, arm: str) -> str:
-    return f"{results.overall['embedding_parameters'][arm] / 1e6:.1f}M embedding parameters"
+    @property
+    def runner_up(self) -> Standing | None:
+        return next(iter(self.ranking.eligible[1:]), None)
 
+    @cached_property
+    def other_picks(self) -> dict[str, str]:
+        return other_picks(self.ranking)
 
-def _compressibility(results: Results) -> str:
-    if "bits_per_char" not in results.overall:
-        if results.sample["is_held_out"]:
-            return "Bits per character are not scored: all held-out text repeats training text."
-        return (
-            "Bits per character are not scored: no text is held out. Scores are on training text."
+    def _score(self, arm: Standing) -> str:
+        return _SCORES[self.ranking.results.evidence].format(abs(arm.score))
+
+    def _gap(self, arm: Standing, other: Standing) -> str:
+        results, found = self.ranking.results, self.ranking.gap(arm, other)
+        assert found
+        gap, low, high = found if found[0] >= 0 else (-found[0], -found[2], -found[1])
+        scale, unit, digits = (
+            (100, "points", 1) if results.evidence == "accuracy" else (1, "bits", 3)
         )
-    ranked = results.overall["bits_per_char"].sort_values(kind="stable")
-    best = ranked.index[0]
-    tokens = 1000 / results.overall["chars_per_token"][best]
-    return (
-        f"{best} has the lowest bits per character, {ranked.iloc[0]:.3f}, lost text included."
-        f"{_lead(results, 'bits_per_char', ranked)} It takes {tokens:,.0f} tokens for 1,000 "
-        f"characters, and {_cost(results, best)}."
-    )
-
-
-def _among_faithful(results: Results) -> Iterator[str]:
-    lost = results.overall["lost_char_rate"]
-    faithful = results.overall[lost <= lost.min() + _TOLERATED_LOSS]
-    opening = "Of the arms that lose little text, " * (len(faithful) < len(lost))
-    for metric, claim in _CLAIMS.items():
-        if metric in faithful:
-            ranked = faithful[metric].sort_values(ascending=False, kind="stable")
-            best = ranked.index[0]
-            said = claim.format(value=ranked.iloc[0], cost=_cost(results, best))
-            yield f"{opening}{best} {said}.{_lead(results, metric, ranked)}"
-            opening = opening and "Of the same arms, "
-
-
-def _losses(results: Results) -> str:
-    def lose(arms: "pd.Series[float]") -> str:
-        return f"{_listed(list(arms.index))} {'lose' if len(arms) > 1 else 'loses'}"
-
-    lost = results.overall["lost_char_rate"].sort_values(ascending=False, kind="stable")
-    parts = [f"{arm} loses {rate:.1%}" for arm, rate in lost[lost >= _TOLERATED_LOSS].items()]
-    if len(little := lost[(lost > 0) & (lost < _TOLERATED_LOSS)]):
-        parts.append(f"{lose(little)} up to {little.max():.3%}")
-    if len(none := lost[lost == 0]):
-        parts.append(f"{lose(none)} none")
-    return f"Of the text's characters, {'; '.join(parts)}."
-
-
-def language_model_sentence(models: pd.DataFrame) -> str:
-    scores, first = models.groupby("arm", sort=False)["bits_per_char"], models.iloc[0]
-    means, spread = scores.mean().sort_values(kind="stable"), (scores.max() - scores.min()).max()
-    leader, *others = means.index
-    model = (
-        f"A small transformer ({first['layers']} layers, width {first['width']}, "
-        f"{first['other_parameters']:,} parameters besides embeddings, equal {first['budget']}, "
-        f"up to {models['train_characters'].max():,} characters)"
-    )
-    if scores.size().min() < 2:
-        return f"{model} names no winner, since one seed shows no spread."
-    is_close = (means - means[leader] <= spread) | (scores.min() <= scores.max()[leader])
-    if close := [arm for arm in others if is_close[arm]]:
+        gap_text, low_text, high_text = (f"{scale * x:z.{digits}f}" for x in (gap, low, high))
+        side = "behind" if found[0] >= 0 else "ahead of"
+        once = " once cost is counted" * charges_for_cost(results)
         return (
-            f"{model} names no winner: the spread over seeds, up to {spread:.3f} bits, covers the "
-            f"difference between {_listed([leader, *close])}."
+            f"{gap_text} {unit} {side} {other.arm}{once} (95% interval {low_text} to {high_text})"
         )
-    margin = f", {means.iloc[1] - means.iloc[0]:.3f} below {others[0]}" if others else ""
-    return (
-        f"{model} does best with {leader}: {means.iloc[0]:.3f} bits per character{margin}. "
-        f"Seeds differ by up to {spread:.3f}."
-    )
 
+    def _why_picked(self, pick: Standing) -> str:
+        ranking = self.ranking
+        if not self.runner_up:
+            return f"It is the only arm{' that keeps the text' * bool(ranking.lossy)}."
+        if not ranking.can_tell:
+            return "Of the arms that keep the text, it is the cheapest to train and run."
+        if others := [each.arm for each in ranking.tied[1:]]:
+            rank = "the cheapest" if pick.cost < ranking.tied[1].cost else "as cheap as any"
+            return (
+                f"The evidence cannot separate it from {listed(others)}, and it is {rank} of "
+                f"them to train and run. It has {self._score(pick)}."
+            )
+        weighed = " for its cost" * charges_for_cost(ranking.results)
+        return f"Of the arms that keep the text, it scores best{weighed}: {self._score(pick)}."
 
-def sentences(results: Results) -> list[str]:
-    found = [_compressibility(results), *_among_faithful(results), _losses(results)]
-    if results.models is not None:
-        found.append(language_model_sentence(results.models))
-    return found
+    def reason(self, arm: Standing) -> str:
+        ranking, pick = self.ranking, self.pick
+        if arm in ranking.lossy or not pick:
+            lost = ranking.results.value("lost_char_rate", arm.arm)
+            return f"It loses {lost:.2%} of the characters, and the limit is {MOST_LOSS:.1%}."
+        if arm is pick:
+            return self._why_picked(pick)
+        extra = arm.cost / pick.cost - 1
+        cost = f"{abs(extra):.1%} {'more' if extra > 0 else 'less'}" if extra else "the same"
+        if not ranking.can_tell:
+            return f"It costs {cost} to train and run."
+        is_tied = ", which is no clear difference" * (arm in ranking.tied)
+        return f"It is {self._gap(arm, pick)}{is_tied}. It costs {cost} to train and run."
+
+    @property
+    def confidence(self) -> str:
+        ranking, results = self.ranking, self.ranking.results
+        if not self.pick:
+            return (
+                f"Every arm loses over {MOST_LOSS:.1%} of the characters. "
+                "Add one that loses none, such as byte32k."
+            )
+        if not self.runner_up:
+            return "There is no other arm to compare it with."
+        if not ranking.can_tell:
+            if not (results.models or results.sample["is_held_out"]):
+                return "Not sure: no text is held out, so there is too little evidence to tell."
+            return (
+                "Not sure: the corpus is too small to tell. That takes "
+                f"{FEWEST_CHARACTERS:,} characters of training text, and {FEWEST_DOCUMENTS} "
+                "held-out documents that do not repeat it."
+            )
+        lead = "A tie, decided by cost" if ranking.tied[1:] else "A clear lead"
+        if not results.models:
+            return (
+                f"{lead}, on a cheap score that follows trained models well but not exactly. "
+                "The target `lm` trains models, which are better evidence."
+            )
+        seeds = len(results.models.runs) // len(results.arms)
+        sentences = [
+            f"{lead}, on small models that saw up to {results.evidence_characters:,} characters."
+        ]
+        if seeds == 1:
+            sentences.append("One seed shows no spread over seeds.")
+        if results.evidence_characters < _SHORT_RUN:
+            sentences.append("So short a run is weak evidence, and favours long tokens.")
+        return " ".join(sentences)
+
+    @property
+    def table(self) -> list[dict[str, Any]]:
+        """A row an arm, best first."""
+        ranking, results = self.ranking, self.ranking.results
+        arms = ranking.eligible + ranking.lossy
+        return [
+            {
+                "arm": each.arm,
+                "recommended": "true" if each is self.pick else "false",
+                "reason": self.reason(each),
+                "runner_up": self.runner_up.arm if self.runner_up and each is self.pick else "",
+                "confidence": self.confidence if each is arms[0] else "",
+                "best_for": "; ".join(
+                    name for name, arm in self.other_picks.items() if arm == each.arm
+                ),
+                "evidence": results.evidence,
+                "score": abs(each.score),
+                "charged_score": math.nan if each in ranking.lossy else abs(each.charged),
+                **{column: results.value(column, each.arm) for column in _COLUMNS},
+            }
+            for each in arms
+        ]

@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+import textwrap
 import time
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from zhtok.tables import read_csv
 
 _SUMMARY_COLUMNS = {
     "vocab_size": "{:,.0f}", "chars_per_token": "{:.3f}", "lost_char_rate": "{:.3%}",
-    "renyi_efficiency": "{:.3f}", "bits_per_char": "{:.3f}",
+    "bits_per_char": "{:.3f}", "model_bits_per_char": "{:.3f}", "accuracy": "{:.1%}",
 }  # fmt: skip
 _PLACES = {
     "vocab": ("Vocabularies", layout.VOCAB), "list_shards": ("Shards", layout.SHARDS),
@@ -110,21 +111,47 @@ class Terminal:
         return False
 
 
-def show_results(outputs: dict[str, list[str]]) -> None:
+def _show_summary(ranked: list[dict[str, str]]) -> None:
+    """In the recommendation's order and with its score, if there is one."""
     from tabulate import tabulate
 
-    rules = {label.partition(".")[0] for label in outputs}
-    if "compare" in rules and layout.SUMMARY.exists():
-        forms, alignment = _SUMMARY_COLUMNS.items(), ["left"] + ["right"] * len(_SUMMARY_COLUMNS)
-        rows = [
-            [
-                row["arm"],
-                *(form.format(float(row[key])) if row[key] else "-" for key, form in forms),
-            ]
-            for row in read_csv(layout.SUMMARY)
+    rows = {row["arm"]: row for row in read_csv(layout.SUMMARY)}
+    shown = [rows[row["arm"]] | {row["evidence"]: row["score"]} for row in ranked] or [
+        *rows.values()
+    ]
+    forms = {key: form for key, form in _SUMMARY_COLUMNS.items() if key in shown[0]}
+    cells = [
+        [
+            row["arm"],
+            *(form.format(float(row[key])) if row[key] else "-" for key, form in forms.items()),
         ]
-        header = ["arm", *_SUMMARY_COLUMNS]
-        say(f"\n{tabulate(rows, header, colalign=alignment, disable_numparse=True)}\n")
+        for row in shown
+    ]
+    alignment = ["left"] + ["right"] * len(forms)
+    say(f"\n{tabulate(cells, ['arm', *forms], colalign=alignment, disable_numparse=True)}\n")
+
+
+def _show_recommendation(ranked: list[dict[str, str]]) -> None:
+    first = ranked[0]
+    pick = f"{first['arm']}. {first['reason']}" if first["recommended"] == "true" else "none."
+    lines = [f"Recommended: {pick}"]
+    if first["runner_up"]:
+        lines.append(f"Runner-up: {first['runner_up']}. {ranked[1]['reason']}")
+    lines.append(f"How sure: {first['confidence']}")
+    lines += [
+        f"Best for {row['best_for']} alone: {row['arm']}." for row in ranked if row["best_for"]
+    ]
+    say("\n".join(textwrap.fill(line, 100, subsequent_indent="  ") for line in lines) + "\n")
+
+
+def show_results(outputs: dict[str, list[str]]) -> None:
+    rules = {label.partition(".")[0] for label in outputs}
+    is_ranked = "report" in rules and layout.RECOMMENDATION.exists()
+    ranked = read_csv(layout.RECOMMENDATION) if is_ranked else []
+    if "compare" in rules and layout.SUMMARY.exists():
+        _show_summary(ranked)
+        if ranked:
+            _show_recommendation(ranked)
     for rule, (what, path) in _PLACES.items():
         if any(name.startswith(rule) for name in rules) and path.exists():
             say(f"{what}: {path.absolute()}")

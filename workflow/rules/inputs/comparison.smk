@@ -3,6 +3,8 @@
 HAS_REFERENCES = bool(settings.gold or settings.labelled)
 HAS_EXTENSIONS = any(arm.kind == "extend" for arm in arms.values())
 TRAIN_CHARS = {"ngram": settings.evaluation.train_chars, "lm": settings.lm.train_chars}
+HELDOUT_CHARS = {"ngram": settings.evaluation.heldout_chars}
+HELDOUT_CHARS["lm"] = min(settings.lm.heldout_chars, HELDOUT_CHARS["ngram"])
 ENTRIES = [f"results/metrics/vocabulary/{arm}.csv" for arm in arms]
 
 
@@ -17,9 +19,8 @@ def metric_tables():
 
 
 def plot_files(ending):
-    sized = [arm.family for arm in arms.values() if arm.size]
-    names = ["summary", "tradeoff", "orders"] + ["extension"] * HAS_EXTENSIONS
-    names += ["sizes"] * (len(set(sized)) < len(sized)) + ["sources"] * (len(settings.corpus) > 1)
+    names = ["summary", "tradeoff", "orders", "sizes"] + ["extension"] * HAS_EXTENSIONS
+    names += ["sources"] * (len(settings.corpus) > 1)
     return [f"results/plots/{name}.{ending}" for name in names]
 
 

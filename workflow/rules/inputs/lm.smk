@@ -1,16 +1,32 @@
 # The language models to train, and whether the report shows them.
 
-# Under equal compute, the arm that is cheapest to train sets the budget.
-LM_RIVALS = list(arms) if settings.lm.budget == "compute" else []
-LM_SETTINGS = replace(settings.lm, seeds=(0,)), settings.evaluation.heldout_chars, LM_RIVALS
+from zhtok.config.evaluation import Evaluation, LanguageModel
+from zhtok.jobs.lists import items_in
+from zhtok.lm.budget import parameters, widened
+
+IS_MASKED = settings.lm.objective == "masked"
+# Each job gets only the settings that it uses, so that a change to others trains nothing again.
+LM_DATA_SETTINGS = LanguageModel(
+    **{key: getattr(settings.lm, key) for key in ("objective", "hide", "context") if IS_MASKED}
+)
+LM_USER_MODEL = Evaluation(
+    **{
+        key: getattr(settings.evaluation, key)
+        for key in ("model_parameters", "embedding_width")
+        if settings.lm.budget == "compute"
+    }
+)
+# The cheapest arm sets the budget of compute, and the largest that of parameters.
+LM_RIVALS = [] if settings.lm.budget == "text" else list(arms)
+LM_SETTINGS = replace(settings.lm, seeds=(0,)), HELDOUT_CHARS["lm"], LM_USER_MODEL, LM_RIVALS
 LM_NAME = digest_of(LM_SETTINGS)[:8]  # other settings get other files, so they replace no scores
 LM_RUNS = [f"results/lm/{arm}/{LM_NAME}-seed{n}.json" for arm in arms for n in settings.lm.seeds]
-LM_RESULTS = [
-    "results/metrics/lm.csv",
-    "results/metrics/lm_curves.csv",
-    "results/plots/learning_curves.png",
-    "results/plots/learning_curves.pdf",
-]
+LM_TABLE_NAMES = ["lm", "lm_scores", "lm_differences"]
+LM_TABLE_NAMES += ["lm_tasks"] if IS_MASKED else ["lm_curves", "lm_agreement"]
+LM_PLOT_NAMES = ["tasks"] if IS_MASKED else ["learning_curves", "agreement"]
+LM_PICTURES = [f"results/plots/{name}.png" for name in LM_PLOT_NAMES]
+LM_RESULTS = [f"results/metrics/{name}.csv" for name in LM_TABLE_NAMES] + LM_PICTURES
+LM_RESULTS += [f"results/plots/{name}.pdf" for name in LM_PLOT_NAMES]
 
 
 @cache
@@ -20,7 +36,8 @@ def lm_basis():
     ]
     kinds = [module_file(f"zhtok.arms.kinds.{arm.kind}") for arm in arms.values()]
     code = code_digest(*scripts, *dict.fromkeys(kinds))
-    return digest_of(text_digest(), list(map(arm_digest, arms)), LM_RUNS, code)
+    tasks = (references_digest(), settings.evaluation.homophone_share) if IS_MASKED else ()
+    return digest_of(text_digest(), list(map(arm_digest, arms)), tasks, LM_RUNS, code)
 
 
 @cache
@@ -30,21 +47,35 @@ def is_lm_asked():
 
 
 def lm_tables_hold():
-    return ledger.basis_of(LM_TABLES) == lm_basis() and all(map(os.path.exists, LM_RESULTS))
+    return ledger.basis_of(LM_TABLES) == lm_basis() and all(map(os.path.exists, LM_RUNS))
 
 
 is_lm_current = cache(lm_tables_hold)  # as the run starts
 
 
-def if_lm_is_shown(path):
+def if_lm_is_shown(*paths):
     """The report shows the models if they are asked for, or if their scores still hold."""
-    return lambda wildcards: [path] * (is_lm_asked() or is_lm_current())
+    return lambda wildcards: list(paths) * (is_lm_asked() or is_lm_current())
 
 
 @refusing()
 def lm_runs(wildcards):
     if is_lm_current() and not is_lm_asked():
-        return ["the target lm"]  # no such file, so Snakemake takes the scores as they are
+        return []  # the scores are read as they are, since only the target `lm` may train
+    if IS_MASKED and not HAS_REFERENCES:
+        raise InputError("config.lm.objective is masked, which needs `labelled` or `gold` texts.")
     if not (uses_conda or find_spec("torch")):
         raise InputError("The target `lm` needs PyTorch: ./run --extra lm snakemake lm")
     return LM_RUNS
+
+
+def model_memory(wildcards, input, attempt):
+    """Megabytes: PyTorch, the text, copies of the weights, and on a CPU a step's activations."""
+    own, *rivals = items_in(map(Path, [input.data, *input.rivals]))
+    model = widened(settings.lm, own["symbols"], max(arm["symbols"] for arm in [own, *rivals]))
+    step = model.batch * model.context
+    activations = step * (model.layers * 100 * model.width + 12 * min(own["symbols"], step))
+    attention = step * model.layers * 12 * model.heads * model.context
+    varying = 60 * own["tokens"] + 20 * sum(parameters(model, own["symbols"]))
+    varying += 0 if model.device == "cuda" else activations + attention
+    return (3000 if model.device == "cuda" else 1500) + varying // MIB << attempt - 1

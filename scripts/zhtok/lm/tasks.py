@@ -1,0 +1,89 @@
+"""Fine-tuning a masked model on a task, and testing it."""
+
+from copy import deepcopy
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from zhtok.config.evaluation import LanguageModel
+from zhtok.lm.examples import NO_TARGET, Sequences, Task
+from zhtok.lm.hardware import quick_products
+from zhtok.lm.model import Transformer
+from zhtok.lm.optimizer import Optimizer, decay
+from zhtok.text.arrays import Array, positions_in
+
+_TEXTS_A_STEP = 32
+_RATE_SCALE = 0.3  # of the rates of pretraining
+_HEAD_RATE = 0.003
+
+
+def _batches(text: Sequences, random: np.random.Generator) -> list[Array]:
+    """Texts of like length go together, which saves padding. They are the same for every arm."""
+    order = np.argsort(text.characters * random.uniform(0.8, 1.2, len(text)), kind="stable")
+    batches = np.array_split(order, -(-len(text) // _TEXTS_A_STEP))
+    return [batches[index] for index in random.permutation(len(batches))]
+
+
+class Tuned:
+    """A copy of a model, trained on a task with a linear head."""
+
+    def __init__(self, model: Transformer, settings: LanguageModel, task: Task) -> None:
+        self.model, self.task = deepcopy(model), task
+        self.head = nn.Linear(settings.width, task.classes, device=model.device)
+        for weight in self.head.parameters():
+            nn.init.zeros_(weight)
+        optimizer, for_head = (
+            Optimizer(self.model, settings.learning_rate),
+            torch.optim.Adam(self.head.parameters()),
+        )
+        random = np.random.default_rng(settings.seeds[0])
+        batches = [
+            each for _ in range(settings.task_epochs) for each in _batches(task.train, random)
+        ]
+        for step, batch in enumerate(batches):
+            logits, targets, symbols, rows = self._answers(task.train, batch)
+            total = functional.cross_entropy(
+                logits.mT, targets, ignore_index=NO_TARGET, reduction="sum"
+            )
+            (total / (targets != NO_TARGET).sum().clamp(min=1)).backward()
+            optimizer.step(symbols, rows, _RATE_SCALE * decay(step, len(batches)))
+            for_head.param_groups[0]["lr"] = _HEAD_RATE * decay(step, len(batches))
+            for_head.step()
+            for_head.zero_grad()
+
+    def _answers(self, text: Sequences, batch: Array) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """Logits and targets by text and position; and the symbols and rows to update."""
+        lengths = np.diff(text.bounds)[batch]
+        is_token = np.arange(lengths.max()) < lengths[:, None]
+        padded, places = (
+            np.full((2, *is_token.shape), NO_TARGET),
+            positions_in(text.bounds[batch], lengths),
+        )
+        padded[:, is_token] = text.ids[places], text.targets[places]
+        ids, targets = torch.from_numpy(padded).to(self.model.device)
+        visible, (symbols, row_of) = ids != NO_TARGET, ids.clamp(min=0).unique(return_inverse=True)
+        rows, body = self.model.rows(symbols), self.model.body
+        with quick_products(self.model.device):
+            states = body(functional.embedding(row_of, rows), body.angles(ids.shape[1]), visible)
+        if self.task.words is None:  # the mean state, since pretraining teaches [CLS] nothing
+            weights = visible / visible.sum(1, keepdim=True)
+            states, targets = weights[:, None] @ states, targets[:, :1]
+        return self.head(states), targets, symbols, rows
+
+    @torch.no_grad()
+    def right_answers(self, text: Sequences) -> Array:
+        """By text: 1 for the right class, or the characters whose boundary is tagged right."""
+        right = np.zeros(len(text), np.int64)
+        for batch in _batches(text, np.random.default_rng(0)):
+            logits, targets, *_ = self._answers(text, batch)
+            said = logits.argmax(-1)
+            if self.task.words is None:
+                gained = (said == targets).sum(1)
+            else:  # beside a tagger that marks no boundary, as none can be marked inside a token
+                gained = (said * (2 * targets - 1) * (targets != NO_TARGET)).sum(1)
+            right[batch] = gained.cpu().numpy()
+        if self.task.words is None or self.task.characters is None:
+            return right
+        return right + self.task.characters - self.task.words
