@@ -30,6 +30,9 @@ heldout: 0.02
 # normalize: NFKC
 # deduplicate: true
 
+# The model that you mean to train. The recommendation weighs each arm's cost in it.
+# evaluation: {model_parameters: 1.5e9, embedding_width: 2048}
+
 # More evidence for the report.
 # gold: gold.conllu
 # labelled: reviews.csv

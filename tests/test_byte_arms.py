@@ -87,7 +87,7 @@ def test_a_folder_of_code_is_a_source_with_its_share(byte_level):
     sizes = [int(row["train_characters"]) for row in byte_level.table("corpus")]
     share = 2.5 * sizes[2] / (sum(sizes) + 1.5 * sizes[2])
     assert float(byte_level.table("corpus")[2]["weighted_share"]) == pytest.approx(share)
-    assert f"<td>{share:.1%}</td>" in byte_level.results()["report.html"].decode()
+    assert f'after weights">{share:.1%}</td>' in byte_level.results()["report.html"].decode()
 
 
 def test_weights_count_in_every_kind(project):

@@ -13,6 +13,7 @@ from support import lines, news, trained
 from zhtok.arms.encoder import encoder_for
 from zhtok.arms.vocabulary import read_vocabulary
 from zhtok.metrics.encoded import Encoded
+from zhtok.metrics.findings import HEADLINE_ORDER
 from zhtok.metrics.lost_text import lost_text_bits
 from zhtok.metrics.ngram import kneser_ney
 from zhtok.metrics.scored_text import find_repeats
@@ -91,7 +92,7 @@ def test_bits_per_char_are_those_of_the_plain_model(project):
     assert project.summary("repeated_documents")["bpe"] == 0
     size = project.tokenizer("bpe").size
     bits = -np.log2(
-        plain_kneser_ney(project.ids("bpe"), project.ids("bpe", "heldout"), 6, size)
+        plain_kneser_ney(project.ids("bpe"), project.ids("bpe", "heldout"), HEADLINE_ORDER, size)
     ).sum()
     characters = sum(map(len, project.documents("bpe", "heldout")))
     assert project.summary("bits_per_char")["bpe"] == pytest.approx(bits / characters, abs=0.001)
@@ -110,13 +111,14 @@ def test_hiding_text_never_wins(compared):
     assert compared.summary("lost_char_rate")["word10"] > 0.7
     assert bits["word10"] > max(bits[arm] for arm in ("char", "bpe", "word")) + 0.3
     assert bits["word10"] - compared.summary("lost_text_bits_per_char")["word10"] < 2
-    verdict = (
-        (compared.folder / "results/report.html")
-        .read_text()
-        .split('id="verdict"')[1]
-        .split("</ul>")[0]
+    by_order = {
+        (row["arm"], row["part"]): float(row["value"])
+        for row in compared.table("code_length")
+        if row["source"] == "all" and row["part"]
+    }
+    assert all(
+        by_order["word10", f"order {n}"] > by_order["char", f"order {n}"] for n in range(1, 7)
     )
-    assert verdict.count("word10") == verdict.count("word10 loses") == 1
 
 
 def test_lost_text_costs_its_entropy(tmp_path):
@@ -128,8 +130,9 @@ def test_lost_text_costs_its_entropy(tmp_path):
     for arm, texts, entropy in (("charfold", digits, math.log2(10)), ("bpe8k", spaced, 1)):
         encoder = _encoder(tmp_path / "results/vocab" / arm)
         bits = lost_text_bits(
-            *(Encoded(encoder, Texts.of(part)) for part in (texts[100:], texts[:100]))
-        )
+            *(Encoded(encoder, Texts.of(part)) for part in (texts[100:], texts[:100])),
+            HEADLINE_ORDER,
+        )[-1]
         assert entropy - 0.01 < bits.sum() / 5000 < entropy + 0.05
 
 

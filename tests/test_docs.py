@@ -56,7 +56,7 @@ def test_configs_are_valid_and_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
             assert anchor in [
-                re.sub("[`,]", "", heading).lower().replace(" ", "-") for heading in headings
+                re.sub("[`,.]", "", heading).lower().replace(" ", "-") for heading in headings
             ]
 
 

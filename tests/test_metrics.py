@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -11,7 +12,9 @@ from conftest import ARM_NAMES, MARKUP
 from support import gold_sentences, lines, trained
 from zhtok.errors import InputError
 from zhtok.metrics.distribution import efficiency
+from zhtok.metrics.homophones import misspelled
 from zhtok.metrics.scores import Documents, interval
+from zhtok.text.arrays import Texts
 
 
 def test_efficiency():
@@ -71,6 +74,8 @@ def test_scores_are_those_of_the_held_out_shards(compared, arm):
         "rare_entry_rate": np.mean([counts[id] < 100 for id in entries]),
         "unused_entries": len(entries - set(counts)),
         "embedding_parameters": tokenizer.size * 1024,
+        "embedding_share": tokenizer.size * 1024 / (3e8 + tokenizer.size * 1024),
+        "inference_flops_per_char": 2 * (3e8 + tokenizer.size * 1024) * sum(lengths) / characters,
     }
     assert {metric: compared.summary(metric)[arm] for metric in expected} == pytest.approx(expected)
     assert {
@@ -186,6 +191,30 @@ def test_the_probe_sees_order_only_with_bigrams(project):
         < 0.95
         < project.summary("probe_bigram_accuracy")["char"]
     )
+    assert project.summary("probe_homophone_drop")["char"] == 0  # the cues have no homophone here
+
+
+def test_homophones_are_swapped_by_frequency():
+    texts = Texts.of(["他她她她它，猫a" * 4000])
+    (swapped,) = misspelled(texts, 0.2).strings()
+    changes = Counter(
+        (old, new) for old, new in zip(*texts.strings(), swapped, strict=True) if old != new
+    )
+    assert set(changes) == set(permutations("他她它", 2))
+    assert changes.total() == pytest.approx(0.2 * 5 * 4000, rel=0.05)
+    assert changes["他", "她"] / changes["他", "它"] == pytest.approx(3, rel=0.2)
+    assert misspelled(Texts.of(["abc", ""]), 1).strings() == ["abc", ""]
+
+
+def test_a_homophone_changes_more_of_longer_tokens(compared):
+    changed, han = (
+        compared.summary("homophone_changed_tokens"),
+        by_source(compared, "character_classes", "char", "all"),
+    )
+    assert changed["char"] == pytest.approx(0.05 * han["share_of_text", "han"], rel=0.2)
+    assert changed["bpe32k"] > 1.3 * changed["char"]
+    added = compared.summary("homophone_added_tokens")
+    assert added["char"] == 0 < added["bpe32k"]
 
 
 def test_a_tiny_corpus_gets_a_report_that_says_why(project):
@@ -196,4 +225,5 @@ def test_a_tiny_corpus_gets_a_report_that_says_why(project):
         "bpe32k has 5 entries where its size is\n32,000, because no further pair is seen 2 times"
         in page
     )
-    assert "no text is held out" in page
+    assert "no text is held out" in page and "No text was held out" in page
+    assert "by a hash" not in page and "1 source:" in page

@@ -61,6 +61,11 @@ def quick_products(device: torch.device) -> Iterator[None]:
         yield
 
 
+def round_size(size: int, step: int) -> int:
+    """PyTorch's CPU library builds a kernel for each new shape of product, so shapes must recur."""
+    return -(-size // step) * step
+
+
 def can_compile(device: torch.device) -> bool:
     """`torch.compile` needs a C++ compiler and Python's headers."""
     try:

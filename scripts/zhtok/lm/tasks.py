@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from zhtok.config.evaluation import LanguageModel
 from zhtok.lm.examples import NO_TARGET, Sequences, Task
-from zhtok.lm.hardware import quick_products
+from zhtok.lm.hardware import quick_products, round_size
 from zhtok.lm.model import Transformer
 from zhtok.lm.optimizer import Optimizer, decay
 from zhtok.text.arrays import Array, positions_in
@@ -22,7 +22,7 @@ _HEAD_RATE = 0.003
 def _batches(text: Sequences, random: np.random.Generator) -> list[Array]:
     """Texts of like length go together, which saves padding. They are the same for every arm."""
     order = np.argsort(text.characters * random.uniform(0.8, 1.2, len(text)), kind="stable")
-    batches = np.array_split(order, -(-len(text) // _TEXTS_A_STEP))
+    batches = np.split(order, range(_TEXTS_A_STEP, len(text), _TEXTS_A_STEP))
     return [batches[index] for index in random.permutation(len(batches))]
 
 
@@ -56,7 +56,7 @@ class Tuned:
     def _answers(self, text: Sequences, batch: Array) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Logits and targets by text and position; and the symbols and rows to update."""
         lengths = np.diff(text.bounds)[batch]
-        is_token = np.arange(lengths.max()) < lengths[:, None]
+        is_token = np.arange(round_size(lengths.max(), 4)) < lengths[:, None]
         padded, places = (
             np.full((2, *is_token.shape), NO_TARGET),
             positions_in(text.bounds[batch], lengths),

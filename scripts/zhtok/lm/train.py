@@ -15,7 +15,7 @@ from zhtok.config.evaluation import LanguageModel
 from zhtok.files import replacing
 from zhtok.jobs.job import Job, log
 from zhtok.lm.examples import NO_TARGET, Sequences
-from zhtok.lm.hardware import can_compile, quick_products
+from zhtok.lm.hardware import can_compile, quick_products, round_size
 from zhtok.lm.model import Transformer
 from zhtok.lm.optimizer import Optimizer, decay
 from zhtok.text.arrays import bounds_of, positions_in
@@ -23,15 +23,22 @@ from zhtok.text.arrays import bounds_of, positions_in
 CHECKPOINT_SECONDS = 30
 WORTH_COMPILING = 500_000  # tokens
 _CURVE_POINTS = 5
+_SHAPE_STEP = 64
+_NEVER = -1e4  # the logit of a symbol that is not in a step's softmax
 _DRAWS = 0.25  # symbols that are drawn for the softmax, for each token of a step
 _DRAW_POWER = 0.75  # of a symbol's frequency, which gives rare ones more chance
 
 CurvePoint = dict[str, Any]
 
 
+def _padded(values: Tensor, fill: float = 0) -> Tensor:
+    extra = round_size(len(values), _SHAPE_STEP) - len(values)
+    return torch.cat([values, values.new_full((extra, *values.shape[1:]), fill)])
+
+
 def _loss(states: Tensor, rows: Tensor, bias: Tensor, targets: Tensor) -> Tensor:
     logits = functional.linear(states, rows).float() + bias
-    return functional.cross_entropy(logits, targets, reduction="sum")
+    return functional.cross_entropy(logits, targets, ignore_index=NO_TARGET, reduction="sum")
 
 
 class Training:
@@ -92,12 +99,15 @@ class Training:
         is_needed = is_scored.index_fill(0, ids.flatten(), True)
         symbols = is_needed.nonzero()[:, 0]
         row_of, rows = is_needed.cumsum(0) - 1, self.model.rows(symbols)
-        bias = self._sampled_bias[symbols].masked_fill(~is_scored[symbols], -math.inf)
+        bias = self._sampled_bias[symbols].masked_fill(~is_scored[symbols], _NEVER)
         with quick_products(device):
             embedded = functional.embedding(row_of[ids], rows)
             states = self._body(embedded, self._angles, self._visible)
             loss = self._loss(
-                states.flatten(0, 1).index_select(0, asked), rows, bias, row_of[targets]
+                states.flatten(0, 1).index_select(0, _padded(asked)),
+                _padded(rows),
+                _padded(bias, _NEVER),
+                _padded(row_of[targets], NO_TARGET),
             )
         (loss / ids.numel()).backward()
         self.optimizer.step(symbols, rows, decay(step, self.steps))
