@@ -10,7 +10,6 @@ dependencies:
   - numpy=2.4.6
   - pyarrow=25.0.0
   - pypinyin=0.55.0
-  - sentencepiece=0.2.1
   - tokenizers=0.23.3
   - tqdm=4.70.1
   - unicodedata2=18.0.0

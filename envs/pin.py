@@ -14,7 +14,7 @@ PYPROJECT = HERE.parent / "pyproject.toml"
 PYTHON = "3.12"
 
 _CORE = [
-    "huggingface-hub", "jieba", "jiter", "numba", "numpy", "pyarrow", "pypinyin", "sentencepiece",
+    "huggingface-hub", "jieba", "jiter", "numba", "numpy", "pyarrow", "pypinyin",
     "tokenizers", "tqdm", "unicodedata2", "xopen", "xxhash",
 ]  # fmt: skip
 # For each environment, what conda installs and what pip then adds.

@@ -55,6 +55,7 @@ EVERY_ARM = [
     {"name": "word10", "kind": "word", "size": 10},
     {"name": "digits", "kind": "word", "size": 3000, "single_digits": True},
     {"name": "unigram", "kind": "unigram", "size": 3000},
+    {"name": "pinyin", "kind": "subchar", "code": "pinyin", "size": 2000},
     {"name": "pretrained", "kind": "pretrained", "source": "outside.json"},
     {"name": "bytebpe", "kind": "bytebpe", "size": 3000},
     {"name": "extend", "kind": "extend", "source": "outside.json", "add": 1500},

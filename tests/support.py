@@ -85,6 +85,15 @@ def jsonl(texts, field="text"):
     return lines(json.dumps({field: text}, ensure_ascii=False) for text in texts)
 
 
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def example(page, word):
+    (block,) = (block for block in blocks(f"docs/{page}.md", "python") if word in block)
+    return block
+
+
 def copy_of_checkout(folder):
     """With the compiled kernels, if there are any."""
     for name in ("config", "envs", "profiles", "scripts", "workflow"):

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from functools import cache
 
+import jieba
 import numpy as np
 import pytest
 import tokenizers
@@ -28,6 +29,7 @@ KEEP_TEXT = [
     "inwords",
     "word",
     "unigram",
+    "pinyin",
     "pretrained",
     "bytebpe",
     "extend",
@@ -72,7 +74,7 @@ def test_the_exported_file_gives_the_same_ids_and_text(compared, arm):
         compared.folder / "results/vocab" / arm / "tokenizer.json",
         load(compared, arm),
     )
-    assert path.exists() == (tokenizer.kind != "word" and arm != "inwords")
+    assert path.exists() == (tokenizer.kind not in ("word", "subchar") and arm != "inwords")
     if path.exists():
         theirs = exported(compared, arm)
         theirs.encode_special_tokens = arm in ("pretrained", "extend")
@@ -124,6 +126,21 @@ def test_offsets_point_at_the_pieces(compared, arm):
             piece in (span, "[UNK]")
             for piece, span in zip(tokenizer.pieces(text), spans, strict=True)
         )
+
+
+def test_word_ids_keep_the_tokens_of_a_word_together(compared, arm):
+    tokenizer = load(compared, arm)
+    for text in TEXTS:
+        word_at = [place for place, word in enumerate(jieba.cut(text)) for _ in word]
+        expected, reached = [], -1
+        for start, end in tokenizer.offsets(text):
+            expected.append(word_at[start] if word_at[start] > reached else expected[-1])
+            reached = word_at[max(end - 1, start)]
+        assert tokenizer.word_ids(text) == expected
+
+
+def test_word_ids_of_characters_and_added_tokens(compared):
+    assert load(compared, "char").word_ids("我爱北京", True) == [None, 0, 1, 2, 2, None]
 
 
 def test_a_large_batch_keeps_its_order(compared):

@@ -31,7 +31,7 @@ def arms_of(config):
         ),
         (
             "arms: [{name: x, kind: bp}]",
-            "unknown kind.*bpe, bytebpe, char, extend, pretrained, unigram, word",
+            "unknown kind.*bpe, bytebpe, char, extend, pretrained, subchar, unigram, word",
         ),
         ("arms: [{name: ../x, kind: char}]", "name: String should match"),
         ("arms: [char, {name: Char, kind: char}]", "two arms are named"),

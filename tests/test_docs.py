@@ -12,20 +12,22 @@ from pathlib import Path
 import pytest
 import yaml
 
-from support import ROOT, Project, code_files, copy_of_checkout, english, jsonl, lines, news
+from support import (
+    ROOT,
+    Project,
+    blocks,
+    code_files,
+    copy_of_checkout,
+    english,
+    example,
+    jsonl,
+    lines,
+    news,
+)
 from test_other_readers import run_with
 from zhtok.config.validate import validate_arms, validate_config
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "config/README.md"]
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-
-
-def example(page, word):
-    (block,) = (block for block in blocks(f"docs/{page}.md", "python") if word in block)
-    return block
 
 
 def shell(project, page):

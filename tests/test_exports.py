@@ -1,5 +1,6 @@
 """Exports hold every token of the shards."""
 
+import contextlib
 import itertools
 import json
 import re
@@ -19,7 +20,7 @@ from tiktoken.load import load_tiktoken_bpe
 
 import zhtok
 from example_proto import read_examples
-from support import Project, mixed_texts, news, trained
+from support import Project, example, mixed_texts, news, trained
 from zhtok.errors import InputError
 from zhtok.shards.megatron import read_shard, write_shard
 from zhtok.shards.tfrecord import examples
@@ -60,6 +61,29 @@ def test_each_format_holds_the_same_rows(tmp_path):
             assert [row.tolist() for row in np.split(ids, bounds[1:-1])] == [
                 row["input_ids"] for row in expected
             ]
+
+
+def test_windows_carry_word_ids_and_the_documented_lines_mask_whole_words(tmp_path):
+    forms = ("parquet", "tfrecord")
+    exports = [{"format": form, "window": 128, "word_ids": True} for form in forms]
+    project, expected = trained(tmp_path, TEXTS, "bpe8k", exports=exports, piece_bytes=9000), []
+    for words in map(project.tokenizer("bpe8k").word_ids, TEXTS):
+        for at in range(0, len(words), 126):
+            row = [word - words[at] for word in words[at : at + 126]]
+            expected.append([-1, *row, *[-1] * (127 - len(row))])
+    folder = tmp_path / "results/exports/bpe8k"
+    rows = parquet.read_table(folder / "parquet-window128/train").to_pylist()
+    assert [row["word_ids"] for row in rows] == expected
+    files = sorted((folder / "tfrecord-window128/train").iterdir())
+    assert read_examples(b"".join(path.read_bytes() for path in files)) == rows
+
+    with contextlib.chdir(tmp_path):
+        exec(example("exports", "is_masked"), found := {})
+    is_masked, words = found["inputs"] == 4, np.array(expected)
+    assert 0.1 < is_masked[words >= 0].mean() < 0.2 and not is_masked[words < 0].any()
+    assert (is_masked[:, 1:] == is_masked[:, :-1])[words[:, 1:] == words[:, :-1]].all()
+    restored = np.where(found["labels"] == -100, found["inputs"], found["labels"])
+    assert restored.tolist() == [row["input_ids"] for row in rows]
 
 
 def test_an_arm_without_sep_is_named(tmp_path):

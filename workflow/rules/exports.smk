@@ -6,6 +6,7 @@ rule export:
     input:
         vocabulary="results/vocab/{arm}/arm.json",
         shards="results/shards/{arm}/shards.json",
+        pieces=lambda w: all_pieces(w) if export_settings(w)["word_ids"] else [],
         params=params_file("export"),
     output:
         about="results/exports/{arm}/{form}/export.json",
@@ -20,15 +21,15 @@ rule export:
         "../../envs/core.yaml"
     threads: threads(corpus_size, jobs=lambda: len(settings.exports) * len(SHARDS))
     resources:
-        mem_mb=memory(600, corpus_size, per_piece=10, per_byte=0.1),
+        mem_mb=memory(600, corpus_size, per_piece=15, per_byte=0.1),
         runtime=minutes(10, corpus_size, per_gb=5),
     params:
         export=export_settings,
     shell:
         command(
             "scripts/export.py",
-            "--vocabulary {input.vocabulary} --shards {input.shards} --about {output.about} "
-            "--files {output.files}",
+            "--vocabulary {input.vocabulary} --shards {input.shards} --pieces {input.pieces} "
+            "--about {output.about} --files {output.files}",
         )
 
 

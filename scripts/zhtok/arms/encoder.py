@@ -1,5 +1,6 @@
 """A vocabulary put to work: text to tokens, and ids to text."""
 
+from array import array
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
@@ -78,6 +79,15 @@ class Encoder:
         return spellings
 
     @cached_property
+    def compounds(self) -> list[bytes]:
+        """What only several tokens together spell. These are numbered on from the last id."""
+        return []
+
+    def resolved(self, ids: Array) -> Array:
+        """The same number of ids, with compounds in place of the tokens that spell them."""
+        return ids
+
+    @cached_property
     def labels(self) -> list[str]:
         """By id, a token as people should see it."""
         return self.vocabulary.tokens
@@ -90,7 +100,12 @@ class Encoder:
         def for_long_rows() -> Decoder:
             from zhtok.arms.decoding import row_decoder
 
-            return row_decoder(spellings)
+            return row_decoder(spellings + self.compounds)
+
+        def decode_compounds(ids: Sequence[int]) -> str:
+            if max(ids, default=0) >= len(spellings):
+                raise LookupError
+            return for_long_rows()(self.resolved(np.array(array("I", ids))).tolist())
 
         def decode(ids: Sequence[int]) -> str:
             if len(ids) > _SHORT_ROW:
@@ -100,7 +115,7 @@ class Encoder:
                 "utf-8", "replace"
             )
 
-        return decode
+        return decode_compounds if self.compounds else decode
 
 
 def encoder_for(vocabulary: Vocabulary) -> Encoder:

@@ -199,6 +199,17 @@ class Tokenizer:
         tokens = self._encoder.tokens(Texts.of(normalized([text], self._form)))
         return list(zip(tokens.starts.tolist(), tokens.ends.tolist(), strict=True))
 
+    def word_ids(self, text: str, add_special: bool = False) -> list[int | None]:
+        """For each token, the place of its word among those of `jieba.cut`; None for added ones.
+
+        Words that share a token all count as the first of them, so that they are masked together.
+        """
+        from zhtok.words.token_words import token_words
+
+        texts, (before, after) = Texts.of(normalized([text], self._form)), self._frame(add_special)
+        words = token_words(self._encoder.tokens(texts), texts, self._vocabulary.user_words)
+        return [None] * len(before) + words.tolist() + [None] * len(after)
+
     def decode(self, ids: Sequence[int] | Array, keep_special: bool = False) -> str:
         """The text, without padding, start and end tokens unless `keep_special` is set."""
         listed = ids.tolist() if hasattr(ids, "tolist") else ids

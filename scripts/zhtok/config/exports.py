@@ -14,6 +14,7 @@ class Export(Section):
     arms: tuple[str, ...] = field(default=(), repr=False)
     end_with_sep: bool = False
     window: Annotated[int, Within(ge=3)] | None = None
+    word_ids: bool = False
     sequence_length: Count = 4096
 
     def __post_init__(self) -> None:
@@ -21,6 +22,8 @@ class Export(Section):
             raise ValueError(f"window and end_with_sep are for {', '.join(ROW_FORMATS)}")
         if self.window and self.end_with_sep:
             raise ValueError("each window already ends with [SEP]; leave out end_with_sep")
+        if self.word_ids and not (self.window and self.format != "megatron"):
+            raise ValueError("word_ids is for parquet or tfrecord, with a window")
 
     @property
     def name(self) -> str:

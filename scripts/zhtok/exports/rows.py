@@ -8,9 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from zhtok.arms.vocabulary import Header, separators_of
+from zhtok.arms.vocabulary import Header, read_vocabulary, separators_of
 from zhtok.config import SPLITS
 from zhtok.config.exports import Export
+from zhtok.corpus.piece_arrays import load_texts
+from zhtok.corpus.pieces import Piece
 from zhtok.errors import InputError
 from zhtok.files import read_json, replacing
 from zhtok.jobs.job import Job
@@ -20,6 +22,7 @@ from zhtok.text.arrays import Array, batches, bounds_of
 from zhtok.text.rows import padded_rows
 
 _TOKENS_AT_A_TIME = 1 << 20
+_NO_WORD = -1
 
 
 @dataclass
@@ -30,7 +33,12 @@ class Rows:
     bounds: Array
 
 
-def _windows(ids: Array, bounds: Array, width: int, controls: dict[str, int]) -> Rows:
+WordsOf = Callable[[int, int], Array]  # each token's word, for a range of a shard's documents
+
+
+def _windows(
+    ids: Array, bounds: Array, width: int, controls: dict[str, int], words: Array | None
+) -> Rows:
     """Each document as `[CLS] ... [SEP]` rows, of which the last is padded."""
     room, lengths = width - 2, np.diff(bounds)
     counts = -(-lengths // room)
@@ -39,17 +47,43 @@ def _windows(ids: Array, bounds: Array, width: int, controls: dict[str, int]) ->
     padding, frame = controls.get("pad", controls["eos"]), ([controls["bos"]], [controls["eos"]])
     padded = padded_rows(ids, kept, width, padding, frame)
     features = {name: grid.ravel() for name, grid in padded._asdict().items()}
+    if words is not None:
+        in_row = words - np.repeat(words[bounds_of(kept)[:-1]], kept)
+        no_word = ([_NO_WORD], [_NO_WORD])
+        features["word_ids"] = padded_rows(in_row, kept, width, _NO_WORD, no_word)[0].ravel()
     return Rows(features, np.arange(len(kept) + 1) * width)
 
 
-def rows_of(prefix: Path, export: Export, controls: dict[str, int]) -> Iterator[Rows]:
+def _word_finder(vocabulary: Path, pieces: list[Piece]) -> Callable[[Shard], WordsOf]:
+    from zhtok.arms.encoder import encoder_for
+    from zhtok.words.token_words import token_words
+
+    encoder = encoder_for(read_vocabulary(vocabulary))
+    named = {piece["name"]: piece for piece in pieces}
+
+    def in_shard(shard: Shard) -> WordsOf:
+        texts = load_texts(named[shard["name"]], shard["split"])
+
+        def words_of(first: int, last: int) -> Array:
+            part = texts.between(first, last)
+            return token_words(encoder.tokens(part), part, encoder.vocabulary.user_words)
+
+        return words_of
+
+    return in_shard
+
+
+def rows_of(
+    prefix: Path, export: Export, controls: dict[str, int], words_of: WordsOf | None = None
+) -> Iterator[Rows]:
     all_ids, all_bounds = megatron.read_shard(prefix)
     padded_bounds = all_bounds + np.arange(len(all_bounds)) * (export.window or 0)
     for first, last in batches(padded_bounds, _TOKENS_AT_A_TIME):
         ids = all_ids[all_bounds[first] : all_bounds[last]]
         bounds = all_bounds[first : last + 1] - all_bounds[first]
         if export.window:
-            yield _windows(ids, bounds, export.window, controls)
+            words = words_of(first, last) if words_of else None
+            yield _windows(ids, bounds, export.window, controls, words)
         elif export.end_with_sep:
             ended = np.insert(ids, bounds[1:], controls["eos"])
             yield Rows({"input_ids": ended}, bounds + np.arange(len(bounds)))
@@ -104,7 +138,11 @@ def write_merged(prefix: Path, parts: Iterable[Rows], vocabulary_size: int) -> N
         megatron.write_index(partial_index, lengths(), megatron.id_type(vocabulary_size))
 
 
-def export_shards(job: Job, export: Export, arm: Header, listing: Path, folder: Path) -> None:
+def export_shards(
+    job: Job, export: Export, vocabulary: Path, listing: Path, pieces: list[Piece], folder: Path
+) -> None:
+    """`pieces` are needed only for `word_ids`."""
+    arm: Header = read_json(vocabulary / "arm.json")
     listed: Listing = read_json(listing)
     controls = arm["controls"] | separators_of(arm["controls"])
     if lacking := export.needed_roles - set(controls):
@@ -112,8 +150,12 @@ def export_shards(job: Job, export: Export, arm: Header, listing: Path, folder: 
             f"Export {export.name}: arm {listing.parent.name} has no {lacking.pop()} token."
         )
 
+    words_in = _word_finder(vocabulary, pieces) if export.word_ids else lambda shard: None
+    text_of = {piece["name"]: piece["file"] for piece in pieces}
+
     def parts(shard: Shard) -> Iterator[Rows]:
-        return rows_of(listing.parent / shard["split"] / shard["name"], export, controls)
+        prefix = listing.parent / shard["split"] / shard["name"]
+        return rows_of(prefix, export, controls, words_in(shard))
 
     def export_shard(shard: Shard) -> None:
         path = folder / shard["split"] / f"{shard['name']}.{export.format}"
@@ -122,7 +164,9 @@ def export_shards(job: Job, export: Export, arm: Header, listing: Path, folder: 
             with replacing(path) as partial:
                 _WRITERS[export.format](partial, parts(shard))
 
-        job.once((export.name, controls, shard["sha256"], shard["index_sha256"]), [path], write)
+        ids = shard["sha256"], shard["index_sha256"]
+        words = export.word_ids and (arm["digest"], text_of[shard["name"]])
+        job.once((export.name, controls, ids, words), [path], write)
 
     for split in SPLITS:
         shards = in_order(listed["shards"], split)

@@ -36,7 +36,8 @@ def entries_of(arm: Evidence) -> Entries:
     )
     lengths = whole.lengths
     lengths[arm.encoder.stand_ins] = lengths[~arm.is_entry] = 0
-    texts = list(map(readable, arm.encoder.spellings))
+    named = zip(arm.encoder.spellings, arm.encoder.labels, strict=True)
+    texts = [readable(spelling) or label for spelling, label in named]
     return Entries(texts, lengths, han & punctuation, (arm.train_counts == 0) & arm.is_entry)
 
 

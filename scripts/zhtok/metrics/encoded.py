@@ -25,7 +25,7 @@ class Encoded:
 
     @cached_property
     def losses(self) -> Array:
-        spellings = self.encoder.spellings.copy()
+        spellings = self.encoder.spellings + self.encoder.compounds
         for id in self.encoder.stand_ins:
             spellings[id] = (
                 b"\xff"  # no UTF-8 has it, so the text "[UNK]" cannot pass for the token
@@ -35,7 +35,7 @@ class Encoded:
         return find_losses(
             self.texts.chars,
             self.texts.bounds,
-            tokens.ids,
+            self.encoder.resolved(tokens.ids),
             tokens.bounds,
             starts,
             ends,

@@ -13,7 +13,16 @@ from zhtok.tables import write_csv, write_rejected
 from zhtok.version import __version__
 
 # The packages that ids depend on.
-_PACKAGES = ("jieba", "numba", "numpy", "sentencepiece", "tokenizers", "unicodedata2", "xxhash")
+_PACKAGES = (
+    "jieba",
+    "numba",
+    "numpy",
+    "pypinyin",
+    "pywubi",
+    "tokenizers",
+    "unicodedata2",
+    "xxhash",
+)
 _OUTCOMES = ("kept", "blank", "duplicate", "rejected")
 
 

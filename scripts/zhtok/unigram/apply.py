@@ -1,19 +1,25 @@
 """Unigram encoding as `tokenizers` does it: the cut whose pieces' scores have the largest sum."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from zhtok.compiled.hashing import table_size
 from zhtok.compiled.jit import helper, kernel
-from zhtok.compiled.trie import MISSING, ROOT, add_path, child, may_have_child
-from zhtok.text.arrays import Array
+from zhtok.compiled.trie import MISSING, ROOT, add_path, child, empty_trie, may_have_child
+from zhtok.text.arrays import Array, Texts
+
+_UNKNOWN_PENALTY = 10  # as in sentencepiece and `tokenizers`
 
 
 @kernel
 def add_pieces(
-    nodes: Array, sieve: Array, id_of: Array, chars: Array, bounds: Array, scores: Array, first: int
+    nodes: Array, sieve: Array, id_of: Array, chars: Array, bounds: Array, scores: Array
 ) -> None:
-    for id in range(first, len(scores)):
-        node = add_path(nodes, sieve, chars, bounds[id], bounds[id + 1])
-        nodes[node].log_frequency, id_of[node] = scores[id], id
+    for id in range(len(scores)):
+        if bounds[id] < bounds[id + 1]:
+            node = add_path(nodes, sieve, chars, bounds[id], bounds[id + 1])
+            nodes[node].log_frequency, id_of[node] = scores[id], id
 
 
 @helper
@@ -73,3 +79,17 @@ def encode(
         token_bounds[document] = tokens
     cuts[tokens] = len(chars)
     return ids[:tokens], token_bounds, cuts[: tokens + 1]
+
+
+class Unigram:
+    """`pieces` and `scores` are by id. No text is cut into an empty piece."""
+
+    def __init__(self, pieces: Sequence[str], scores: Array, unknown: int) -> None:
+        spelled = Texts.of(pieces)
+        nodes, sieve = empty_trie(table_size(len(spelled.chars)))
+        id_of = np.zeros(len(nodes), np.uint32)
+        add_pieces(nodes, sieve, id_of, spelled.chars, spelled.bounds, scores)
+        self.tables = nodes, sieve, id_of, unknown, scores.min() - _UNKNOWN_PENALTY, ord("[")
+
+    def cut(self, texts: Texts) -> tuple[Array, Array, Array]:
+        return encode(texts.chars, texts.bounds, *self.tables)

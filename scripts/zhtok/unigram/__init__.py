@@ -1,0 +1,1 @@
+"""Unigram models: learning their pieces, and cutting text into them."""
