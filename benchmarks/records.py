@@ -1,44 +1,86 @@
-"""Click logs to TFRecord on one core, beside TensorFlow's Python API.
+"""Click logs to TFRecord, beside plain Python and TensorFlow.
 
-./run benchmarks/records.py log.csv     # in the schema of config/clicklog.yaml
+./run benchmarks/records.py joined log.csv            # in clicklog.yaml's schema, on one core
+./run benchmarks/records.py aliccp 1000000 [--alone]  # that many generated samples, on two cores
 """
 
+import argparse
 import contextlib
 import json
 import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import pandas as pd
 import yaml
 
-from stages import HERE, TENSORFLOW, peer_seconds
+from make_aliccp import write_files
+from stages import HERE, TENSORFLOW, output_of, peer_seconds
 from timing import seconds
 
-SCHEMA = HERE.parent / "config/clicklog.yaml"
+
+def schema_of(name: str) -> dict:
+    return yaml.safe_load((HERE.parent / f"config/{name}.yaml").read_text())["records"]
 
 
-def main(log: Path) -> None:
+def run_workflow(schema: dict, cores: int) -> None:
+    workflow = [sys.executable, "-m", "snakemake", "records", "-s", str(HERE.parent / "Snakefile")]
+    Path("run.json").write_text(json.dumps({"records": schema}))
+    options = ["--forceall", "--cores", str(cores), "--configfile", "run.json"]
+    subprocess.run([*workflow, *options], capture_output=True, check=True)
+
+
+def jobs() -> pd.DataFrame:
+    """Each rule's seconds in all, and its peak memory in MB."""
+    paths = Path("zhtok-work/benchmarks").glob("*/*.tsv")
+    table = pd.concat(pd.read_table(path).assign(rule=path.parent.name) for path in paths)
+    return table.groupby("rule").agg({"s": "sum", "max_rss": "max"})
+
+
+def joined(log: Path) -> None:
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-    workflow = [sys.executable, "-m", "snakemake", "records", "-s", HERE.parent / "Snakefile"]
-    options = ["--forceall", "--cores", "1", "--configfile", SCHEMA]
-    command = [*workflow, *options, "--config", f"records={{input: {log}}}"]
-    times = {
-        "zhtok, the whole workflow": seconds(
-            lambda: subprocess.run(list(map(str, command)), capture_output=True, check=True)
-        )
-    }
-    jobs = Path("zhtok-work/benchmarks/convert_records").glob("*.tsv")
-    times["zhtok, the converting jobs"] = sum(pd.read_table(path)["s"].sum() for path in jobs)
-    Path("schema.json").write_text(json.dumps(yaml.safe_load(SCHEMA.read_text())["records"]))
+    schema = schema_of("clicklog") | {"input": str(log)}
+    times = {"zhtok, the whole workflow": seconds(lambda: run_workflow(schema, cores=1))}
+    times["zhtok, the converting jobs"] = jobs()["s"]["convert_records"]
+    Path("schema.json").write_text(json.dumps(schema))
     times[TENSORFLOW] = peer_seconds(TENSORFLOW, "tensorflow_records", log, Path())
-    for label, time in times.items():
-        print(f"{label:<30}{time:7.1f} s{log.stat().st_size / time / 1e6:8.1f} MB/s")
+    for label, taken in times.items():
+        print(f"{label:<30}{taken:7.1f} s{log.stat().st_size / taken / 1e6:8.1f} MB/s")
+
+
+def aliccp(samples: int, is_alone: bool) -> None:
+    def schema(folder: str, count: int) -> dict:
+        return schema_of("aliccp") | {"input": [write_files(Path(folder), count)], "min_count": 20}
+
+    run_workflow(schema("small", 1000), cores=2)  # compiles, if need be
+    full, start = schema("data", samples), time.perf_counter()
+    run_workflow(full, cores=2)
+    print(f"zhtok, the whole workflow: {time.perf_counter() - start:.1f} s\n{jobs()}")
+    subprocess.run(["du", "-sm", "data", "results", "zhtok-work"], check=True)
+    if not is_alone:
+        Path("schema.json").write_text(json.dumps(full))
+        isolated = ["uv", "run", "--no-project", "--isolated", "--with", TENSORFLOW]
+        taken = output_of(*isolated, HERE / "plain_records.py", "schema.json", os.devnull)
+        print(f"A Python loop over {TENSORFLOW}: {float(taken):.1f} s")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    kinds = parser.add_subparsers(dest="kind", required=True)
+    kinds.add_parser("joined").add_argument("log", type=lambda name: Path(name).resolve())
+    generated = kinds.add_parser("aliccp")
+    generated.add_argument("samples", type=int)
+    generated.add_argument("--alone", action="store_true", help="leave TensorFlow out")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        if options.kind == "joined":
+            joined(options.log)
+        else:
+            aliccp(options.samples, options.alone)
 
 
 if __name__ == "__main__":
-    log = Path(sys.argv[1]).resolve()
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        main(log)
+    main()

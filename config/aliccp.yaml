@@ -1,8 +1,11 @@
-# The fields of Alibaba's public Ali-CCP data set, with each row's common features joined in.
-# See docs/click-logs.md.
+# The fields of Alibaba's public Ali-CCP data set. See docs/click-logs.md.
 # Field names need their quotes: YAML would read 109_14 as the number 10914.
 records:
-  # input: logs/*.csv
+  # input:
+  #   - {name: train, path: sample_skeleton_train.csv, common: common_features_train.csv}
+  #   - {name: test, path: sample_skeleton_test.csv, common: common_features_test.csv, eval_only: true}
+  # min_count: 20
+  # drop_unclicked_conversions: true
   labels: [y, z]  # click, conversion
   single:
     ids: feat_ids
@@ -23,6 +26,11 @@ records:
     - {field: "110_14", ids: u_shopids, weights: u_shopvals, default: 13}
     - {field: "127_14", ids: u_brandids, weights: u_brandvals, default: 14}
     - {field: "150_14", ids: u_intids, weights: u_intvals, default: 15}
+    # The cross fields, which the usual ESMM and DIN inputs leave out:
+    # - {field: "508", ids: x_catids, weights: x_catvals, default: 20}
+    # - {field: "509", ids: x_shopids, weights: x_shopvals, default: 21}
+    # - {field: "702", ids: x_brandids, weights: x_brandvals, default: 22}
+    # - {field: "853", ids: x_intids, weights: x_intvals, default: 23}
   unweighted:
     - {field: "206", ids: a_catids, default: 16}
     - {field: "207", ids: a_shopids, default: 17}

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from zhtok.clicklogs.summary import list_records, write_account
+from zhtok.clicklogs.summary import list_records, list_rejected, write_accounts
 from zhtok.config.records import Records
 from zhtok.files import read_json
 from zhtok.jobs.entry import run
@@ -11,15 +11,24 @@ from zhtok.jobs.lists import items_in
 def main(
     job: Job,
     files: Path,
+    common_files: Path,
+    indexes: list[Path],
+    vocabulary: Path | None,
     shards: list[Path],
     manifest: Path,
     account: Path,
+    by_source: Path,
     rejected: Path | None,
     schema: Records,
 ) -> None:
-    converted = items_in(shards)
-    write_account(job, schema, converted, account, rejected)
-    list_records(job, schema, converted, read_json(files), manifest)
+    converted, common, inputs = items_in(shards), items_in(indexes), read_json(files)
+    header = read_json(vocabulary) if vocabulary else None
+    write_accounts(job, schema, converted, common, bool(header), account, by_source)
+    if rejected:
+        list_rejected(job.result(rejected), common + converted)
+    for source, found in read_json(common_files).items():
+        inputs[source]["common"] = found
+    list_records(job, schema, converted, inputs, header, manifest)
     job.settle()
 
 

@@ -2,8 +2,8 @@
 
 import gzip
 import re
+from pathlib import Path
 
-import numba
 import numpy as np
 import pytest
 import yaml
@@ -12,10 +12,16 @@ from hypothesis import strategies as st
 
 from example_proto import frame, read_examples
 from support import ROOT, Project, lines
-from zhtok.clicklogs.parser import LogParser
+from zhtok.clicklogs.convert import records_of as converted
+from zhtok.clicklogs.features import Features
+from zhtok.clicklogs.packed_common import PackedCommon
+from zhtok.clicklogs.reading import LogPiece, RejectedRows
+from zhtok.clicklogs.tally import Tally
+from zhtok.config.sources import Source
 from zhtok.config.validate import validate_config
+from zhtok.corpus.discover import InputFile
+from zhtok.corpus.formats.parse import Block
 from zhtok.errors import InputError
-from zhtok.shards import tfrecord
 
 CONFIG = yaml.safe_load((ROOT / "config/clicklog.yaml").read_text())
 SCHEMA = validate_config(CONFIG).records
@@ -44,11 +50,13 @@ RECORD = DEFAULTS | {
 }
 
 
-def convert(text, schema=SCHEMA):
-    parts = list(LogParser(schema).convert(text.encode(), 1))
-    return read_examples(b"".join(part.tobytes() for part, _ in parts)), [
-        fault for _, faults in parts for fault in faults
-    ]
+def convert(text, schema=SCHEMA, tally=None):
+    """The records, and each bad row's line and reason."""
+    source, file = Source(path="a", skip_bad=True), InputFile(Path("a"), "a", "text", 0)
+    piece = LogPiece(source, "a", [Block(file, 1, text.encode(), 0)])
+    features, rejected = Features(schema, None), RejectedRows(source)
+    parts = converted(piece, features, PackedCommon(None, features), tally or Tally(), rejected)
+    return read_examples(b"".join(parts)), [row[1:] for row in rejected.account()["rejected"]]
 
 
 def logs(folder, content, name="a.csv", **source):
@@ -68,8 +76,7 @@ def records_of(project):
 
 
 @pytest.mark.parametrize(
-    "line",
-    [ROW, f"key\t{ROW}", f"a,b\tk,1,0,1:2:3\t{ROW}", ROW.replace(" ", "  ") + " \t", f" {ROW}\n\n"],
+    "line", [ROW, f"key\t{ROW}", f"a,b\tk,1\t{ROW}", ROW.replace(" ", "  ") + " \t", f" {ROW}\n\n"]
 )
 def test_a_row(line):
     assert convert(line) == ([RECORD], [])
@@ -89,11 +96,14 @@ def test_a_row(line):
         ("7,1,0,109_14:5:1e39", "float32"),
         ("7,1,0,109_14:5:nan", "float32"),
         ("7,1,0,1:100:1.0 1:101:1.0", "'1:101:1.0' is a second value"),
+        ("7,1,0,1:100:1.0\t2:200:1.0", "a tab"),
+        (f"7,1,0,1:100:1.0\t{ROW}", "a tab"),
+        (f"key\t7,1,0,\t{ROW}", "a tab"),
     ],
 )
 def test_a_bad_row_is_named_and_leaves_its_neighbours_whole(line, cause):
-    records, (fault,) = convert(lines([ROW, line, ROW]))
-    assert (records, fault.line) == ([RECORD] * 2, 2) and cause in fault.reason
+    records, ((number, reason),) = convert(lines([ROW, line, ROW]))
+    assert (records, number) == ([RECORD] * 2, 2) and cause in reason
 
 
 LARGEST = float(np.finfo(np.float32).max)
@@ -156,23 +166,13 @@ def test_parser_and_serialiser_against_protobuf(rows):
     assert convert(text) == (expected, [])
 
 
-def test_framing():
-    known = bytes.fromhex("0300000000000000 b099490e 616263 6e57f121")
-    out = np.frombuffer(bytearray(known[:8] + bytes(4) + b"abc" + bytes(4)), np.uint8)
-    numba.njit(lambda out: tfrecord._put_checksum(out, 0, 8) + tfrecord._put_checksum(out, 12, 15))(
-        out
-    )
-    assert out.tobytes() == frame(b"abc") == known
+def test_the_tests_own_framing():
+    assert frame(b"abc") == bytes.fromhex("0300000000000000 b099490e 616263 6e57f121")
 
 
 def test_many_unnamed_fields_are_all_counted():
-    parser = LogParser(SCHEMA)
-    list(parser.convert(f"{ROW} {' '.join(f'x{n}:1:1' for n in range(3000))} x0:2:1".encode(), 1))
-    assert (len(parser.tally.rows), parser.tally.rows["x0"], parser.tally.values["x0"]) == (
-        3002,
-        1,
-        2,
-    )
+    convert(f"{ROW} {' '.join(f'x{n}:1:1' for n in range(3000))} x0:2:1", tally=(tally := Tally()))
+    assert (len(tally.rows), tally.rows["x0"], tally.values["x0"]) == (3002, 1, 2)
 
 
 def test_aliccp_has_its_own_single_fields():

@@ -4,8 +4,9 @@ import filecmp
 import hashlib
 import json
 import os
+import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from typing import Any
 from zhtok.errors import InputError
 
 PARTIAL = ".zhtok-partial"
+_CACHED_BYTES = 8 << 20
+_LONGEST_NAME = 48  # characters, so that a file's name stays under 255 bytes
 
 
 def file_digest(path: Path) -> str:
@@ -23,6 +26,12 @@ def file_digest(path: Path) -> str:
 def digest_of(*values: object) -> str:
     """A digest of values whose repr is stable: no sets, and no objects shown by address."""
     return hashlib.sha256(ascii(values).encode()).hexdigest()
+
+
+def safe_name(source: str) -> str:
+    """A source's name as that of a file or folder."""
+    safe = re.sub(r"^\.|[^\w.-]", "_", source)[:_LONGEST_NAME]
+    return source if safe == source else f"{safe}-{digest_of(source)[:8]}"
 
 
 def remove(path: Path) -> None:
@@ -50,6 +59,21 @@ def write_bytes(path: Path, content: bytes) -> None:
     if not (path.is_file() and path.read_bytes() == content):
         with replacing(path) as partial:
             partial.write_bytes(content)
+
+
+def write_stream(path: Path, parts: Iterable[memoryview]) -> str:
+    """Write a large file that nobody is about to read, and return its SHA-256.
+
+    It is let out of the page cache as it goes, where it would crowd out the job's inputs.
+    """
+    digest, released = hashlib.sha256(), 0
+    with replacing(path) as partial, partial.open("wb") as file:
+        for part in parts:
+            digest.update(part)
+            file.write(part)
+            if file.tell() - released > _CACHED_BYTES and hasattr(os, "posix_fadvise"):
+                os.posix_fadvise(file.fileno(), 0, released := file.tell(), os.POSIX_FADV_DONTNEED)
+    return digest.hexdigest()
 
 
 def json_bytes(value: object, indent: int | None = 1) -> bytes:

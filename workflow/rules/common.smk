@@ -24,7 +24,7 @@ from zhtok.config.sources import LabelledSource
 from zhtok.corpus.listing import read_listing
 from zhtok.errors import InputError
 from zhtok.exports.fit import Traits, obstacle, traits_of_options, traits_of_outside
-from zhtok.files import digest_of, file_digest, json_bytes, read_json
+from zhtok.files import digest_of, file_digest, json_bytes, read_json, safe_name
 from zhtok.jobs import ledger
 from zhtok.jobs.code import code_digest, module_file
 from zhtok.splits.patterns import patterns_of
@@ -75,17 +75,8 @@ include: "inputs/shards.smk"
 include: "inputs/exports.smk"
 include: "inputs/comparison.smk"
 include: "inputs/lm.smk"
+include: "inputs/records.smk"
 include: "inputs/resources.smk"
-
-
-@refusing()
-def record_results(wildcards):
-    if not project.sources("logs"):
-        raise InputError(
-            "The target `records` needs a field schema and logs, as in "
-            "`--configfile config/clicklog.yaml --config 'records={input: logs/}'`."
-        )
-    return rules.summarize_records.output
 
 
 def claims():

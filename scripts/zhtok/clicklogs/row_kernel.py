@@ -1,8 +1,11 @@
-"""Parsing click-log rows, `[key TAB]id,label,...,field:id:value field:id:value ...`.
+"""Parsing rows of click logs, in any of three layouts:
 
-Fields are numbered: first the schema's single-valued ones, then its weighted ones, then its
-unweighted ones, then any others as they are met. A row's features are its labels, the list of
-single values, ids and weights for each weighted field, and ids for each unweighted one.
+    joined    [key TAB]id,label,...,field:id:value field:id:value ...
+    sample    id,label,...,common_index,feature_count,features
+    common    common_index,feature_count,features
+
+The last two are Ali-CCP's, whose features are `field 0x02 id 0x03 value`, parted by 0x01.
+Fields are numbered: first the schema's, in its order, then any others as they are met.
 """
 
 from typing import NamedTuple
@@ -15,19 +18,27 @@ from zhtok.compiled.jit import helper, kernel, signed, unsigned
 from zhtok.text.arrays import Array
 
 TAB, SPACE, COMMA, COLON = map(ord, "\t ,:")
-ONE = 0x3F800000  # the bits of 1.0
-KEPT, BLANK, BAD_COLUMNS, BAD_LABEL, BAD_FEATURE, BAD_ID, BAD_WEIGHT, REPEATED, NO_ROOM = range(9)
-FIELD = np.dtype(
-    [(name, np.int64) for name in ("name_start", "name_end", "rows", "values", "in_row", "cursor")]
-)
+SHORTEST_FEATURE = len("f:0:0 ")
+KEPT, BLANK, BAD_COLUMNS, BAD_LABEL, BAD_FEATURE, BAD_ID, BAD_WEIGHT = range(7)
+BAD_COUNT, BAD_TAB, REPEATED, NO_ROOM = range(7, 11)
+FIELD = np.dtype([(name, np.int64) for name in ("name_start", "name_end", "in_row", "cursor")])
 TRIPLE = np.dtype([("id", np.int64), ("field", np.uint32), ("weight", np.uint32)])
 
 
-class Schema(NamedTuple):
+class Layout(NamedTuple):
+    has_id: bool
     labels: int
-    singles: int
-    weighted: int
-    defaults: Array  # an id for each field of the schema
+    has_index: bool  # and a count of the features
+    after_field: int  # the separators
+    after_id: int
+    after_weight: int
+    singles: int  # the number of single-valued fields, which come first
+    named: int  # the number of the schema's fields
+
+    @property
+    def columns(self) -> list[str]:
+        index = ["common_index", "feature_count"] * self.has_index
+        return ["id"] * self.has_id + ["label"] * self.labels + index + ["features"]
 
 
 class Fields(NamedTuple):
@@ -35,6 +46,16 @@ class Fields(NamedTuple):
     numbers: Array  # whose values index `records`
     records: Array
     used: Array  # one number: of records
+
+
+class Rows(NamedTuple):
+    lines: Array  # the number of each row's line
+    labels: Array  # float32 bits, by row and label
+    keys: Array  # a hash of each row's common_index
+    bounds: Array  # of the ids of each row and named field
+    ids: Array
+    weights: Array  # float32 bits
+    others: Array  # a row, a field that the schema leaves out, and its values in that row
 
 
 @helper
@@ -56,96 +77,112 @@ def _read_field(data: Array, start: int, fields: Fields) -> tuple[int, int]:
 
 
 @helper
-def _read_row(
-    data: Array, at: int, end: int, schema: Schema, fields: Fields, labels: Array, triples: Array
+def _skip(data: Array, at: int, byte: int) -> int:
+    while byte_at(data, at) == byte:
+        at += 1
+    return at
+
+
+@helper
+def _read_key(data: Array, at: int, end: int) -> tuple[int, int]:
+    """A hash of the column at `at`, and its end."""
+    hashed = unsigned(1)
+    while at < end and byte_at(data, at) != COMMA:
+        hashed = (hashed ^ unsigned(byte_at(data, at))) * unsigned(GOLDEN)
+        hashed, at = hashed ^ hashed >> unsigned(32), at + 1
+    return signed(hashed), at
+
+
+@helper
+def _read_features(
+    data: Array, start: int, end: int, layout: Layout, fields: Fields, triples: Array
 ) -> tuple[int, int, int]:
     """Returns the outcome, where the item at fault starts, and how many triples were read."""
-    while at < end and byte_at(data, at) != COMMA:
-        at += 1
-    for label in range(schema.labels):
-        if at >= end:
-            return BAD_COLUMNS, at, 0
-        start = at = _skip_spaces(data, at + 1)
-        labels[label], at = read_float32(data, start)
-        at = _skip_spaces(data, at) if at != FAILED else at
-        if at == FAILED or byte_at(data, at) != COMMA:
-            return BAD_LABEL, start, 0
-    if at >= end:
-        return BAD_COLUMNS, at, 0
-    count, start = 0, _skip_spaces(data, at + 1)
+    count, start = 0, _skip(data, start, layout.after_weight)
     while start < end:
         field, at = _read_field(data, start, fields)
         if field == FAILED:
             return NO_ROOM, start, count
-        if at == start or byte_at(data, at) != COLON:
+        if at == start or byte_at(data, at) != layout.after_field:
             return BAD_FEATURE, start, count
         triple = triples[unsigned(count)]
         triple.id, at = read_int64(data, at + 1)
-        if at == FAILED or byte_at(data, at) != COLON:
+        if at == FAILED or byte_at(data, at) != layout.after_id:
             return BAD_ID, start, count
         triple.weight, at = read_float32(data, at + 1)
-        if at == FAILED or (at < end and byte_at(data, at) != SPACE):
+        if at == FAILED or (at < end and byte_at(data, at) != layout.after_weight):
             return BAD_WEIGHT, start, count
         record = fields.records[unsigned(field)]
-        if field < schema.singles and record.in_row:
+        if field < layout.singles and record.in_row:
             return REPEATED, start, count
         triple.field, record.in_row = field, record.in_row + 1
-        count, start = count + 1, _skip_spaces(data, at + 1) if at < end else end
+        count, start = count + 1, _skip(data, at + 1, layout.after_weight) if at < end else end
     return KEPT, end, count
 
 
 @helper
-def _skip_spaces(data: Array, at: int) -> int:
-    while byte_at(data, at) == SPACE:
+def _read_row(
+    data: Array,
+    at: int,
+    end: int,
+    layout: Layout,
+    fields: Fields,
+    rows: Rows,
+    row: int,
+    triples: Array,
+) -> tuple[int, int, int]:
+    """Returns what `_read_features` does."""
+    if not layout.has_id:
+        at -= 1  # as if at the comma that ends an id
+    while layout.has_id and at < end and byte_at(data, at) != COMMA:
         at += 1
-    return at
+    for label in range(layout.labels):
+        if at >= end:
+            return BAD_COLUMNS, at, 0
+        start = _skip(data, at + 1, SPACE)
+        rows.labels[row, label], at = read_float32(data, start)
+        at = _skip(data, at, SPACE) if at != FAILED else at
+        if at == FAILED or byte_at(data, at) != COMMA:
+            return BAD_LABEL, start, 0
+    stated = stated_at = 0
+    if layout.has_index:
+        rows.keys[row], at = _read_key(data, at + 1, end)
+        if at >= end:
+            return BAD_COLUMNS, end, 0
+        stated_at = at + 1
+        stated, at = read_int64(data, stated_at)
+        if at == FAILED or byte_at(data, at) != COMMA:
+            return BAD_COUNT, stated_at, 0
+    if at >= end:
+        return BAD_COLUMNS, at, 0
+    outcome, place, count = _read_features(data, at + 1, end, layout, fields, triples)
+    if outcome == KEPT and layout.has_index and count != stated:
+        return BAD_COUNT, stated_at, count
+    return outcome, place, count
 
 
 @helper
-def _gather_row(
-    schema: Schema,
-    fields: Fields,
-    triples: Array,
-    count: int,
-    values: Array,
-    weights: Array,
-    at: int,
-    starts: Array,
-    ends: Array,
+def _store_row(
+    named: int, fields: Fields, triples: Array, count: int, rows: Rows, row: int, others: int
 ) -> int:
-    """Group a row's triples by field, after its labels. Returns where its values end.
-
-    `weights` is the second half of `values`, where a weight stands at its id's position.
-    """
-    for label in range(schema.labels):
-        starts[label], ends[label] = at + label, at + label + 1
-    at, feature = at + schema.labels, schema.labels
-    if schema.singles:
-        starts[feature], ends[feature] = at, at + schema.singles
-        feature += 1
-    for field in range(len(schema.defaults)):
+    """Group a row's triples by field. Returns how many of `rows.others` are then filled."""
+    at = rows.bounds[row * named]
+    for field in range(named):
         record = fields.records[field]
-        record.cursor, values[at], weights[at] = at, schema.defaults[field], ONE
-        stop = at + max(record.in_row, 1)
-        if field >= schema.singles:
-            starts[feature], ends[feature] = at, stop
-            feature += 1
-            if field < schema.singles + schema.weighted:
-                starts[feature], ends[feature] = at + len(weights), stop + len(weights)
-                feature += 1
-        at = stop
+        record.cursor, at, record.in_row = at, at + record.in_row, 0
+        rows.bounds[unsigned(row * named + field + 1)] = at
     for index in range(count):
         triple = triples[index]
         record = fields.records[triple.field]
-        record.rows, record.values = record.rows + (record.in_row > 0), record.values + 1
-        record.in_row = 0
-        if triple.field < len(schema.defaults):
-            values[unsigned(record.cursor)], weights[unsigned(record.cursor)] = (
-                triple.id,
-                triple.weight,
-            )
+        if triple.field < named:
+            place = unsigned(record.cursor)
+            rows.ids[place], rows.weights[place] = triple.id, triple.weight
             record.cursor += 1
-    return at
+        elif record.in_row:
+            rows.others[others, 0], rows.others[others, 1] = row, triple.field
+            rows.others[others, 2], record.in_row = record.in_row, 0
+            others += 1
+    return others
 
 
 @kernel
@@ -158,51 +195,35 @@ def name_fields(names: Array, fields: Fields) -> None:
 
 @kernel
 def parse_rows(
-    data: Array,
-    line_bounds: Array,
-    schema: Schema,
-    fields: Fields,
-    values: Array,
-    starts: Array,
-    ends: Array,
-    outcomes: Array,
-) -> int:
-    """Fill in each line's outcome and place of fault, and the features of the rows kept.
+    data: Array, line_bounds: Array, layout: Layout, fields: Fields, rows: Rows, outcomes: Array
+) -> tuple[int, int]:
+    """Fill in each line's outcome and place of fault, and `rows` with the lines that are kept.
 
-    Returns the number of those rows.
+    Returns the number of those, and of `rows.others`.
     """
-    triples = np.empty((line_bounds[-1] - line_bounds[0]) // len("f:0:0 ") + 1, TRIPLE)
-    weights = values[len(values) // 2 :]
-    rows = filled = 0
+    triples = np.empty(len(rows.ids), TRIPLE)
+    row = others = rows.bounds[0] = 0
     for line in range(len(line_bounds) - 1):
         start, end = line_bounds[line], line_bounds[line + 1]
         while end > start and byte_at(data, end - 1) <= SPACE:
             end -= 1
         outcome, place = BLANK, start
         while start < end:
-            outcome, place, count = _read_row(
-                data, start, end, schema, fields, values[filled:], triples
-            )
+            outcome, place, count = _read_row(data, start, end, layout, fields, rows, row, triples)
             if outcome == KEPT:
-                filled = _gather_row(
-                    schema,
-                    fields,
-                    triples,
-                    count,
-                    values,
-                    weights,
-                    filled,
-                    starts[rows],
-                    ends[rows],
-                )
-                rows += 1
+                others = _store_row(layout.named, fields, triples, count, rows, row, others)
+                rows.lines[row] = line
+                row += 1
                 break
             for index in range(count):
                 fields.records[triples[index].field].in_row = 0
-            while (
-                start < end and byte_at(data, start) != TAB
-            ):  # what failed may be a key with commas
-                start += 1
+            # What failed may be a key with commas, but not with as many as a row has.
+            commas = 0
+            while start < end and byte_at(data, start) != TAB:
+                commas, start = commas + (byte_at(data, start) == COMMA), start + 1
+            if start < end and (layout.has_index or commas > layout.labels):
+                outcome = BAD_TAB
+                break
             start += 1
         outcomes[line, 0], outcomes[line, 1] = outcome, place
-    return rows
+    return row, others

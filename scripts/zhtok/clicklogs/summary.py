@@ -1,14 +1,15 @@
-"""The account of a conversion: rows, labels and fields, as a table and a plot."""
+"""The account of a conversion: rows, labels and fields, as tables and a plot."""
 
 from collections import Counter
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from zhtok import layout
+from zhtok.clicklogs.vocabulary import IdHeader
+from zhtok.config import to_json
 from zhtok.config.records import Records
 from zhtok.files import write_json
 from zhtok.jobs import ledger
@@ -21,33 +22,53 @@ _COLOURS = {"field": "#0072b2", "left_out": "#999999", "label": "#009e73", "line
 
 
 class Line(NamedTuple):
-    item: str  # lines, label, field or left_out
+    item: str  # lines, cause, common_lines, label, field or left_out
     name: str
     rows: int
-    share: float  # of all lines for `lines`, and of kept rows otherwise
+    share: float  # of all lines for the first three items, and of kept rows otherwise
     values_per_row: float | str = ""
+    rare_share: float | str = ""  # of the field's values
 
 
-def _account(schema: Records, shards: list[dict[str, Any]]) -> list[Line]:
-    totals: dict[str, Counter[str]] = {
-        key: Counter() for key in ("lines", "positives", "rows", "values")
-    }
-    for shard in shards:
-        for key, total in totals.items():
-            total.update(shard[key])
-    lines, positives, rows, values = totals.values()
+def _total(parts: list[dict[str, Any]], key: str) -> Counter[str]:
+    total: Counter[str] = Counter()
+    for part in parts:
+        total.update(part[key])
+    return total
+
+
+def _account(
+    schema: Records, shards: list[dict[str, Any]], common: list[dict[str, Any]], renumbers: bool
+) -> list[Line]:
+    keys = "lines", "causes", "positives", "rows", "values", "rare"
+    lines, causes, positives, rows, values, rare = (_total(shards, key) for key in keys)
     kept, named = max(lines["kept"], 1), [each.field for each in schema.fields]
-    account = [
-        Line("lines", outcome, lines[outcome], lines[outcome] / max(lines.total(), 1))
-        for outcome in ("kept", "blank", "rejected")
-    ]
-    account += [
-        Line("label", label, positives[label], positives[label] / kept) for label in schema.labels
-    ]
+
+    def shares(item: str, counts: Counter[str], names: list[str], whole: int) -> list[Line]:
+        return [Line(item, name, counts[name], counts[name] / max(whole, 1)) for name in names]
+
+    outcomes = ["kept", "blank", "rejected"]
+    dropped = ["dropped"] * schema.drop_unclicked_conversions
+    account = shares("lines", lines, outcomes + dropped, lines.total())
+    told = ["unmatched"] * bool(common) + ["unclicked_conversion"] * (len(schema.labels) > 1)
+    account += shares("cause", causes, told, lines.total())
+    if common_lines := _total(common, "lines"):
+        account += shares("common_lines", common_lines, outcomes, common_lines.total())
+    account += shares("label", positives, list(schema.labels), kept)
     for name in named + sorted(set(rows) - set(named), key=lambda name: (-rows[name], name)):
         item = "field" if name in named else "left_out"
-        account.append(Line(item, name, rows[name], rows[name] / kept, values[name] / kept))
+        share = rare[name] / max(values[name], 1) if renumbers and name in named else ""
+        account.append(Line(item, name, rows[name], rows[name] / kept, values[name] / kept, share))
     return account
+
+
+def _bars(axes: Axes, title: str, sizes: list[float], colours: list[str], form: str) -> None:
+    bars = axes.barh(range(len(sizes)), sizes, color=colours)
+    axes.bar_label(bars, fmt=form, padding=3, fontsize=8)
+    axes.set(title=title, xlim=(0, 1.25 * max([*sizes, 1])))
+    axes.grid(axis="y", visible=False)
+    if "%" in form:
+        axes.set_xticks([0, 0.5, 1], ["0%", "50%", "100%"])
 
 
 def _plot(account: list[Line]) -> Figure:
@@ -56,50 +77,64 @@ def _plot(account: list[Line]) -> Figure:
     shown += [line for line in account if line.item == "label" or line[:2] == ("lines", "rejected")]
     forms = {"field": "{}", "left_out": "{} (left out)", "label": "label {}", "lines": "{} rows"}
     figure = new_figure(8.5, 1.1 + 0.23 * len(shown))
-    coverage, density = figure.subplots(1, 2, sharey=True)
     colours = [_COLOURS[line.item] for line in shown]
-    bars = coverage.barh(range(len(shown)), [line.share for line in shown], color=colours)
-    coverage.bar_label(bars, fmt="{:.2%}", padding=3, fontsize=8)
-    coverage.set(title="Share of rows", xlim=(0, 1.2), xticks=[0, 0.25, 0.5, 0.75, 1])
-    coverage.xaxis.set_major_formatter(PercentFormatter(1))
-    coverage.set_yticks(
-        range(len(shown)), [forms[line.item].format(line.name[:30]) for line in shown]
-    )
-    coverage.set_ylim(len(shown) - 0.5, -0.5)
     counts = [float(line.values_per_row) for line in shown if line.values_per_row != ""]
-    density.bar_label(
-        density.barh(range(len(counts)), counts, color=colours), fmt="{:.2f}", padding=3, fontsize=8
-    )
-    density.set(title="Values a row", xlim=(0, 1.2 * max([*counts, 1])))
-    for axes in (coverage, density):
-        axes.grid(axis="y", visible=False)
+    rare = [float(line.rare_share) for line in shown if line.rare_share != ""]
+    panels = figure.subplots(1, 2 + bool(rare), sharey=True)
+    _bars(panels[0], "Share of rows", [line.share for line in shown], colours, "{:.2%}")
+    _bars(panels[1], "Values a row", counts, colours, "{:.2f}")
+    if rare:
+        _bars(panels[2], "Share of values that are rare", rare, colours, "{:.2%}")
+    names = [forms[line.item].format(line.name[:30]) for line in shown]
+    panels[0].set(yticks=range(len(shown)), yticklabels=names, ylim=(len(shown) - 0.5, -0.5))
     figure.suptitle(
         f"{account[0].rows:,} rows kept; {len(left_out):,} fields left out by the schema"
     )
     return figure
 
 
-def write_account(
-    job: Job, schema: Records, shards: list[dict[str, Any]], table: Path, rejected: Path | None
+def write_accounts(
+    job: Job,
+    schema: Records,
+    shards: list[dict[str, Any]],
+    common: list[dict[str, Any]],
+    renumbers: bool,
+    table: Path,
+    by_source: Path,
 ) -> None:
-    account = _account(schema, shards)
+    def of_source(source: str) -> list[Line]:
+        own = ([each for each in parts if each["source"] == source] for parts in (shards, common))
+        return _account(schema, next(own), next(own), renumbers)
+
+    account = _account(schema, shards, common, renumbers)
     write_csv(job.result(table), Line._fields, account)
-    if rejected:
-        rows = ([shard["source"], *entry] for shard in shards for entry in shard["rejected"])
-        write_rejected(job.result(rejected), rows)
+    sources = dict.fromkeys(shard["source"] for shard in shards)
+    rows = ([source, *line] for source in sources for line in of_source(source))
+    write_csv(job.result(by_source), ["source", *Line._fields], rows)
     save(_plot(account), "records", job.result)
 
 
+def list_rejected(path: Path, parts: list[dict[str, Any]]) -> None:
+    write_rejected(path, ([part["source"], *row] for part in parts for row in part["rejected"]))
+
+
 def list_records(
-    job: Job, schema: Records, shards: list[dict[str, Any]], inputs: dict[str, Any], path: Path
+    job: Job,
+    schema: Records,
+    shards: list[dict[str, Any]],
+    inputs: dict[str, Any],
+    vocabulary: IdHeader | None,
+    path: Path,
 ) -> None:
-    """Shards that are not on the list, those of logs that are gone, are deleted."""
-    converting = [page for page in ledger.pages() if page.startswith("convert_records.")]
+    """Shards that are not on the list are deleted, as is a vocabulary that none was made with."""
+    outdated = [page for page in ledger.pages() if page.startswith("convert_records.")]
+    outdated += [] if vocabulary else ["number_ids.all"]
     kept = (str(layout.RECORDS / shard["name"]) for shard in shards)
-    ledger.settle("records", kept, absorbed=converting)
+    ledger.settle("records", kept, absorbed=outdated)
     listed = [
-        {"name": shard["name"], "records": shard["lines"].get("kept", 0), "sha256": shard["sha256"]}
-        for shard in shards
+        {key: shard[key] for key in ("name", "source", "sha256")}
+        | {"records": shard["lines"].get("kept", 0)}
+        for shard in sorted(shards, key=lambda shard: Path(shard["name"]).name)
     ]
-    manifest = {"format": 1, "schema": asdict(schema), "inputs": inputs, "shards": listed}
-    write_json(job.result(path), manifest)
+    manifest = {"format": 1, "schema": to_json(schema), "vocabulary": vocabulary, "inputs": inputs}
+    write_json(job.result(path), manifest | {"shards": listed})

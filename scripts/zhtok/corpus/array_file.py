@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from zhtok.files import replacing
 from zhtok.text.arrays import Array, Texts
@@ -22,7 +23,7 @@ def save_arrays(path: Path, about: object = None, **named: Array | Texts) -> Non
             arrays[name] = value
     places, end = {}, 0
     for name, array in arrays.items():
-        places[name] = array.dtype.str, array.shape, end, array.nbytes
+        places[name] = dtype_to_descr(array.dtype), array.shape, end, array.nbytes
         end += array.nbytes + -array.nbytes % _ALIGNMENT
     with replacing(path) as partial, partial.open("wb") as file:
         file.write(json.dumps({"about": about, "arrays": places}).encode() + b"\n")
@@ -44,7 +45,7 @@ class ArrayFile:
 
     def __getitem__(self, name: str) -> Array:
         dtype, shape, start, size = self._places[name]
-        return self._bytes[start : start + size].view(dtype).reshape(shape)
+        return self._bytes[start : start + size].view(descr_to_dtype(dtype)).reshape(shape)
 
     def texts(self, name: str) -> Texts:
         return Texts(self[f"{name}.chars"], self[f"{name}.bounds"])

@@ -29,11 +29,13 @@ CORPUS_FORMATS: dict[str, Format] = {
     **_TABLE_FORMATS,
 }
 ALL_FORMATS: dict[str, Format] = {**CORPUS_FORMATS, ".conllu": "conllu"}
+_LOG_FORMATS: dict[str, Format] = dict.fromkeys((".csv", ".tsv", ".txt", ".log", ""), "text")
 FORMATS_BY_ROLE: dict[str, dict[str, Format]] = {
     "corpus": CORPUS_FORMATS,
     "gold": ALL_FORMATS,
     "labelled": _TABLE_FORMATS,
-    "logs": dict.fromkeys((".csv", ".tsv", ".txt", ".log", ""), "text"),
+    "logs": _LOG_FORMATS,
+    "common": _LOG_FORMATS,
 }
 # With `document: file`, a folder that has such files is read as source code.
 CODE_ENDINGS = (

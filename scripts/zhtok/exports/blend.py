@@ -1,6 +1,5 @@
 """A Megatron data set for each source and split, and the blend of them."""
 
-import re
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -10,17 +9,10 @@ from zhtok.config import SPLITS
 from zhtok.config.exports import Export
 from zhtok.errors import InputError
 from zhtok.exports.rows import rows_of, write_merged
-from zhtok.files import digest_of, read_json
+from zhtok.files import read_json, safe_name
 from zhtok.jobs.job import Job
 from zhtok.shards import megatron
 from zhtok.shards.listing import Shard
-
-_LONGEST_NAME = 48  # characters, so that a file's name stays under 255 bytes
-
-
-def _file_name(source: str) -> str:
-    safe = re.sub(r"^\.|[^\w.-]", "_", source)[:_LONGEST_NAME]
-    return source if safe == source else f"{safe}-{digest_of(source)[:8]}"
 
 
 def write_blend(
@@ -39,7 +31,7 @@ def write_blend(
     ended, controls = Export(format="megatron", end_with_sep=True), frame_of(arm["controls"])
 
     def write(key: tuple[str, str]) -> tuple[Path, int]:
-        prefix, shards = folder / f"{_file_name(key[0])}.{key[1]}", groups[key]
+        prefix, shards = folder / f"{safe_name(key[0])}.{key[1]}", groups[key]
         paths = (listing.parent / shard["split"] / shard["name"] for shard in shards)
         rows = (rows for path in paths for rows in rows_of(path, ended, controls))
         identity = controls, [(shard["sha256"], shard["index_sha256"]) for shard in shards]

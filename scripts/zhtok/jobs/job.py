@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from zhtok import layout
-from zhtok.files import digest_of, read_json, write_bytes, write_json
+from zhtok.files import digest_of, read_json, write_bytes, write_json, write_stream
 from zhtok.jobs import ledger
 from zhtok.jobs.lists import FileList, FileRecord, are_intact, record_of
 
@@ -67,11 +67,15 @@ class Job:
             self.result(path)
         if not (marker.exists() and are_intact((done := read_json(marker))["files"])):
             value = write()
-            done = {"value": value, "files": {str(path): record_of(path) for path in paths}}
+            done = {"value": value, "files": {str(path): self.record(path) for path in paths}}
             write_json(marker, done)
             log.info("wrote %s", paths[0])
         self.results.update(done["files"])
         return done["value"]
+
+    def stream(self, path: Path, parts: Iterable[memoryview]) -> None:
+        """Write a result of `once` that is too large to be read again for its digest."""
+        self.results[str(path)] = record_of(path, write_stream(path, parts))
 
     def record(self, path: Path | str) -> FileRecord:
         """Of a result that is written."""

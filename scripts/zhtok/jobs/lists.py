@@ -24,9 +24,9 @@ class FileList(TypedDict):
     stored: list[str]  # in the store, where files are named by content and never change
 
 
-def record_of(path: Path) -> FileRecord:
-    stat = path.stat()
-    return FileRecord(size=stat.st_size, mtime_ns=stat.st_mtime_ns, sha256=file_digest(path))
+def record_of(path: Path, sha256: str | None = None) -> FileRecord:
+    stat, sha256 = path.stat(), sha256 or file_digest(path)
+    return FileRecord(size=stat.st_size, mtime_ns=stat.st_mtime_ns, sha256=sha256)
 
 
 def are_intact(files: dict[str, FileRecord], digest: Callable[[Path], str] = file_digest) -> bool:
@@ -45,3 +45,8 @@ def is_whole(path: Path, digest: Callable[[Path], str]) -> bool:
 
 def items_in(paths: Iterable[Path]) -> list[Any]:
     return [item for path in paths for item in read_json(path)["items"]]
+
+
+def item_in(path: Path | None) -> Any:
+    """Of a list that has one item. None if the rule has no such input."""
+    return items_in([path])[0] if path else None

@@ -25,6 +25,11 @@ class Batch:
     digest: str  # of its listing
     eval_only: bool
 
+    @property
+    def source(self) -> int:
+        """The source's place in its list."""
+        return int(self.name.partition("-")[0])
+
 
 @dataclass(frozen=True)
 class Part:

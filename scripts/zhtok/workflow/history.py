@@ -64,12 +64,16 @@ def check_nothing_is_lost(last: LastRun, corpus: dict[str, Any], frozen: dict[st
             f"{next(iter(last['corpus'].values()))['path']}. Give the config of that run again, "
             f"or run the demo elsewhere with `--directory demo`. {_WAY_ON}"
         )
+    check_ids_stay_frozen(last, frozen)
+    check_no_folder_is_emptied(last["corpus"], corpus)
+
+
+def check_ids_stay_frozen(last: LastRun, frozen: dict[str, Any]) -> None:
     if changed := [arm for arm, ids in last["frozen"].items() if frozen.get(arm, ids) != ids]:
         raise InputError(
             f"This run would replace the frozen ids of {', '.join(changed)}, and their shards. "
             f"Set `vocab_from` as it was in the run that froze them. {_WAY_ON}"
         )
-    check_no_folder_is_emptied(last["corpus"], corpus)
 
 
 def check_no_folder_is_emptied(before: dict[str, Any], corpus: dict[str, Any]) -> None:

@@ -19,7 +19,9 @@ from zhtok.jobs.code import code_digest, module_file
 from zhtok.jobs.lists import is_whole
 from zhtok.workflow.project import Project, refusing
 
-_LOG_RULES = ("convert_records", "summarize_records")
+_LOG_RULES = (
+    "read_common", "count_ids", "number_ids", "pack_common", "convert_records", "summarize_records"
+)  # fmt: skip
 
 
 @cache

@@ -16,13 +16,14 @@ from typing import Any
 from snakemake.common.configfile import load_configfile
 
 from zhtok import layout
+from zhtok.clicklogs.vocabulary import IdHeader, frozen_header
 from zhtok.config.sources import Source
 from zhtok.config.validate import validate_arms, validate_config
 from zhtok.corpus.discover import FORMATS_BY_ROLE, root_of
 from zhtok.errors import InputError
 from zhtok.files import read_json, remove, write_bytes, write_json
 from zhtok.workflow import history, terminal, tidy
-from zhtok.workflow.archive import archive_vocabularies
+from zhtok.workflow.archive import RECORD_IDS, archive_vocabularies
 from zhtok.workflow.batches import Batch, list_sources, with_demo
 from zhtok.workflow.digests import DigestCache
 from zhtok.workflow.lock import take_folder
@@ -108,8 +109,17 @@ class Project:
         return str(path)
 
     def sources(self, role: str) -> tuple[Source, ...]:
-        records = self.config.records
-        return (records.input if records else ()) if role == "logs" else getattr(self.config, role)
+        if role not in ("logs", "common"):
+            return getattr(self.config, role)
+        if not (records := self.config.records):
+            return ()
+        return records.input if role == "logs" else records.common_sources
+
+    @cached_property
+    def frozen_ids(self) -> IdHeader | None:
+        """The header of the click logs' frozen vocabulary."""
+        with refusing():
+            return frozen_header(self.config.records) if self.config.records else None
 
     def batches(self, role: str = "corpus") -> list[Batch]:
         """Files are found and hashed on first use, so a target pays only for those it needs."""
@@ -142,21 +152,24 @@ class Project:
             self.batches(role)
             last = history.recall()
             (self._start_text if role == "corpus" else self._start_logs)(last)
+            if not self.is_dry_run:
+                last["announced"] = archive_vocabularies() | last["announced"]
             if self._runs_jobs:
                 write_json(layout.LAST_RUN, last)
 
     def _start_logs(self, last: history.LastRun) -> None:
+        digest = self.frozen_ids["digest"] if self.frozen_ids else None
         if not self.config.replace:
+            history.check_ids_stay_frozen(last, {RECORD_IDS: digest})
             history.check_no_folder_is_emptied(last["logs"], self._files["logs"])
         last["logs"] = self._files["logs"]
+        last["frozen"] = {k: v for k, v in (last["frozen"] | {RECORD_IDS: digest}).items() if v}
 
     def _start_text(self, last: history.LastRun) -> None:
         corpus = self._files["corpus"]
         frozen = {name: arm.header and arm.header["digest"] for name, arm in self.arms.items()}
         if not self.config.replace:
             history.check_nothing_is_lost(last, corpus, frozen)
-        if not self.is_dry_run:
-            last["announced"] = archive_vocabularies() | last["announced"]
         if self._runs_jobs:
             say(history.changes(last, corpus))
         kept = {arm: digest for arm, digest in (last["frozen"] | frozen).items() if digest}
@@ -172,8 +185,14 @@ class Project:
             if self._terminal.done:
                 tidy.tidy(self.outputs, self.bases() if "corpus" in self._started else set())
             terminal.show_results(self.outputs)
-            if "corpus" in self._started:
-                last, claimed = history.recall(), self.claims()
-                terminal.name_replaced(last["announced"], archived)
-                write_json(layout.LAST_RUN, last | {"announced": archived, "claimed": claimed})
-                terminal.name_left_out(tidy.described(tidy.left_out(claimed)))
+            if self._started:
+                self._announce(archived)
+
+    def _announce(self, archived: dict[str, str]) -> None:
+        last = history.recall()
+        terminal.name_replaced(last["announced"], archived)
+        last["announced"] = archived
+        if "corpus" in self._started:
+            last["claimed"] = self.claims()
+            terminal.name_left_out(tidy.described(tidy.left_out(last["claimed"])))
+        write_json(layout.LAST_RUN, last)

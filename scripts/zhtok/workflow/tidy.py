@@ -10,7 +10,7 @@ from zhtok.jobs import ledger
 # The rule that ends a branch, and the folders in zhtok-work/ of the rules before it.
 _BRANCHES = {
     "manifest": ("pieces", "distinct", "words", "merges", "encoded", "exported"),
-    "summarize_records": ("converted",),
+    "summarize_records": ("common", "counted", "ids", "packed", "converted"),
 }
 _SCORING_RULES = ("read_references", "measure", "compare", "report")
 _DEPTHS = {"vocab": 3, "shards": 3, "exports": 4, "lm": 4}  # of the paths that a config claims

@@ -26,6 +26,22 @@ def log_size(wildcards):
     return batches("logs")[wildcards.batch].text_size
 
 
+def common_size(wildcards):
+    return sum(batch.text_size for batch in common_batches(wildcards))
+
+
+@cache
+def log_table_megabytes():
+    """A guess at the tables of ids and of common rows. Ali-CCP has 10M ids."""
+    logs, common = (sum(b.text_size for b in project.batches(role)) for role in ("logs", "common"))
+    ids = min((logs + common) // 40, 10_000_000) if ID_TABLE else 0
+    return (80 * ids + common // 25) // MIB
+
+
+def log_tables(wildcards):
+    return log_table_megabytes()
+
+
 def threads(size, jobs):
     """Snakemake starts a job only when all its threads are free, so rival jobs take half each."""
 
@@ -42,14 +58,14 @@ def threads(size, jobs):
     return count
 
 
-def memory(base, size=lambda wildcards: 0, per_piece=0, per_byte=0):
-    """Megabytes: a base, multiples of a piece for each thread, and of the job's whole input."""
+def memory(base, size=lambda wildcards: 0, per_piece=0, per_byte=0, more=lambda wildcards: 0):
+    """Megabytes: a base, multiples of a piece for each thread and of the whole input, and more."""
 
     @inspected
     def megabytes(wildcards, threads, attempt):
         piece = min(size(wildcards), settings.piece_bytes)
         varying = per_piece * piece * threads + per_byte * size(wildcards)
-        return int(base + varying / MIB) << attempt - 1
+        return int(base + more(wildcards) + varying / MIB) << attempt - 1
 
     return megabytes
 
