@@ -28,7 +28,7 @@ def _parse_piece(job: Job, schema: Records, piece: LogPiece) -> Path:
     if (file := job.stored(schema, piece.identity)).exists():
         return file
     parser, rejected = LogParser(schema, "common"), RejectedRows(piece.source)
-    arrays, chunks = {}, list[dict[str, Any]]()
+    arrays, chunks = dict[str, Array](), list[dict[str, Any]]()
     for origin, chunk in piece.chunks(parser):
         rejected.note(origin, len(chunk.rows.lines), chunk.faults)
         arrays |= {f"{len(chunks)}.{name}": array for name, array in chunk.rows._asdict().items()}
