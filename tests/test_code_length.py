@@ -13,7 +13,6 @@ from support import lines, news, trained
 from zhtok.arms.encoder import encoder_for
 from zhtok.arms.vocabulary import read_vocabulary
 from zhtok.metrics.encoded import Encoded
-from zhtok.metrics.findings import HEADLINE_ORDER
 from zhtok.metrics.lost_text import lost_text_bits
 from zhtok.metrics.ngram import kneser_ney
 from zhtok.metrics.scored_text import find_repeats
@@ -91,9 +90,8 @@ def test_bits_per_char_are_those_of_the_plain_model(project):
     project.build("metrics")
     assert project.summary("repeated_documents")["bpe"] == 0
     size = project.tokenizer("bpe").size
-    bits = -np.log2(
-        plain_kneser_ney(project.ids("bpe"), project.ids("bpe", "heldout"), HEADLINE_ORDER, size)
-    ).sum()
+    texts = project.ids("bpe"), project.ids("bpe", "heldout")
+    bits = np.mean([-np.log2(plain_kneser_ney(*texts, order, size)).sum() for order in (2, 3)])
     characters = sum(map(len, project.documents("bpe", "heldout")))
     assert project.summary("bits_per_char")["bpe"] == pytest.approx(bits / characters, abs=0.001)
 
@@ -130,8 +128,7 @@ def test_lost_text_costs_its_entropy(tmp_path):
     for arm, texts, entropy in (("charfold", digits, math.log2(10)), ("bpe8k", spaced, 1)):
         encoder = _encoder(tmp_path / "results/vocab" / arm)
         bits = lost_text_bits(
-            *(Encoded(encoder, Texts.of(part)) for part in (texts[100:], texts[:100])),
-            HEADLINE_ORDER,
+            *(Encoded(encoder, Texts.of(part)) for part in (texts[100:], texts[:100])), 3
         )[-1]
         assert entropy - 0.01 < bits.sum() / 5000 < entropy + 0.05
 

@@ -88,12 +88,15 @@ def chromium(tmp_path, *arguments):
 
 
 @pytest.mark.browser
-def test_the_page_in_print(compared, tmp_path):
-    page = compared.folder / "results/report.html"
+def test_the_page_in_print(done, tmp_path):
+    page = done.folder / "results/report.html"
     chromium(tmp_path, f"--print-to-pdf={tmp_path / 'a.pdf'}", page.as_uri())
     text = subprocess.check_output(["pdftotext", tmp_path / "a.pdf", "-"], text=True)
-    # Each of these tables is folded on a screen.
-    assert text.count("char − bpe\n") == page.read_text().count("char − bpe<") > 1
+    # This row's table is folded on a screen.
+    assert (
+        text.count("char − bpe\n") == page.read_text().count("char − bpe<") > 0
+        and "Methods" in text
+    )
 
 
 @pytest.mark.browser

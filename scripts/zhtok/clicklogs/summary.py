@@ -76,7 +76,7 @@ def _plot(account: list[Line]) -> Figure:
     shown = [line for line in account if line.item == "field"] + left_out[:_LEFT_OUT_SHOWN]
     shown += [line for line in account if line.item == "label" or line[:2] == ("lines", "rejected")]
     forms = {"field": "{}", "left_out": "{} (left out)", "label": "label {}", "lines": "{} rows"}
-    figure = new_figure(8.5, 1.1 + 0.23 * len(shown))
+    figure = new_figure(1.1 + 0.23 * len(shown), width=7)
     colours = [_COLOURS[line.item] for line in shown]
     counts = [float(line.values_per_row) for line in shown if line.values_per_row != ""]
     rare = [float(line.rare_share) for line in shown if line.rare_share != ""]

@@ -10,6 +10,7 @@ from zhtok.metrics.findings import MOST_LOSS, Row
 MODEL = "model_bits_per_char"
 # Each cheap score, and whether it is taken to be better when higher. n-gram orders come besides.
 _IS_HIGHER_BETTER = {
+    "bits_per_char": False,
     "chars_per_token": True,
     "vocab_size": True,
     "renyi_efficiency": True,
@@ -35,7 +36,7 @@ def cheap_scores(rows: list[Row]) -> pd.DataFrame:
 
 def _correlations(scores: pd.DataFrame) -> "pd.Series[float]":
     """Spearman's, signed so that 1 is full agreement and -1 a score that points the wrong way."""
-    signs = [-1 if _IS_HIGHER_BETTER.get(name) else 1 for name in scores]
+    signs = [-1 if _IS_HIGHER_BETTER.get(name) else 1 for name in scores.columns]
     return scores.corr("spearman", min_periods=3)[MODEL] * signs
 
 

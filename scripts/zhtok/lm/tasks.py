@@ -15,7 +15,7 @@ from zhtok.lm.optimizer import Optimizer, decay
 from zhtok.text.arrays import Array, positions_in
 
 _TEXTS_A_STEP = 32
-_RATE_SCALE = 0.3  # of the rates of pretraining
+_RATE_SCALE = 0.5  # of the rates of pretraining
 _HEAD_RATE = 0.003
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from zhtok.metrics.scores import Score
 
-HEADLINE_ORDER = 3  # of the n-gram model; docs/evidence.md says why
+HEADLINE_ORDERS = (2, 3)  # of the n-gram models whose bits are averaged; docs/evidence.md says why
 MOST_LOSS = 0.005  # of the characters, for an arm that may be recommended
 # What no interval shows: choices of smoothing, and the noise that a seed or two leave unseen.
 MARGINS = {"bits_per_char": 0.03, "model_bits_per_char": 0.02, "accuracy": 0.005}

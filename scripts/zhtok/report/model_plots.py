@@ -12,6 +12,7 @@ from zhtok.lm.agreement import MODEL
 from zhtok.report.style import name_rows, new_figure, styles_of
 
 _SHORT_NAMES = {
+    "bits_per_char": "headline",
     "chars_per_token": "chars a token",
     "vocab_size": "size",
     "renyi_efficiency": "Rényi",

@@ -76,7 +76,7 @@ def tradeoff(results: Results) -> Figure | None:
     axes = figure.subplots()
     for arm, mark in marks.items():
         point = results.value(COST, arm), results.value(results.evidence, arm)
-        axes.plot(*point, **mark | {"markersize": 6})
+        axes.plot(*point, **mark)[0].set_markersize(6)
     axes.set(xlabel="Training FLOP a character in your model", ylabel=_TITLES[results.evidence])
     _format(axes.xaxis, COST, 5)
     _format(axes.yaxis, results.evidence, 5)

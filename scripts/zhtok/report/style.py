@@ -57,16 +57,18 @@ def label(name: str) -> str:
     return name if len(name) <= _LONGEST_LABEL else f"{name[: half - 1]}…{name[-half:]}"
 
 
-def new_figure(height: float, legend: dict[str, dict[str, Any]] | None = None) -> Figure:
+def new_figure(
+    height: float, legend: dict[str, dict[str, Any]] | None = None, width: float = WIDTH
+) -> Figure:
     """`legend` has a style for each name. It goes below, and adds to the height."""
     _set_style()
     if not legend:
-        return Figure((WIDTH, height), layout="constrained")
+        return Figure((width, height), layout="constrained")
     names = list(map(label, legend))
     widest = max(len(name.encode("gb18030", "replace")) for name in names)  # Han is twice as wide
     columns = max(_LEGEND_CHARACTERS // (widest + 5), 1)
     height += _LEGEND_ROW * -(-len(names) // columns) + 0.1
-    figure = Figure((WIDTH, height), layout="constrained")
+    figure = Figure((width, height), layout="constrained")
     handles = [Line2D([], [], linestyle="", **style) for style in legend.values()]
     spacing = {"handlelength": 1, "handletextpad": 0.3, "columnspacing": 1}
     figure.legend(handles, names, loc="outside lower center", ncols=columns, **spacing)

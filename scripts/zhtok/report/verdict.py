@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from zhtok.metrics.findings import HEADLINE_ORDER, MOST_LOSS
+from zhtok.metrics.findings import MOST_LOSS
 from zhtok.metrics.scores import FEWEST_DOCUMENTS
 from zhtok.report.recommendation import (
     COST,
@@ -28,7 +28,7 @@ _COLUMNS = (
     "embedding_share",
 )
 _SCORES = {
-    "bits_per_char": f"{{:.3f}} bits per character under an n-gram model of order {HEADLINE_ORDER}",
+    "bits_per_char": "{:.3f} bits per character under n-gram models",
     "model_bits_per_char": "{:.3f} bits per character under a trained transformer",
     "accuracy": "a mean accuracy of {:.1%} on the tasks",
 }
