@@ -76,9 +76,9 @@ class Verdict:
     def _why_picked(self, pick: Standing) -> str:
         ranking = self.ranking
         if not self.runner_up:
-            return f"It is the only arm{' that keeps the text' * bool(ranking.lossy)}."
+            return f"It is the only arm{' that loses little or no text' * bool(ranking.lossy)}."
         if not ranking.can_tell:
-            return "Of the arms that keep the text, it is the cheapest to train and run."
+            return "Of the arms that lose little or no text, it is the cheapest to train and run."
         if others := [each.arm for each in ranking.tied[1:]]:
             rank = "the cheapest" if pick.cost < ranking.tied[1].cost else "as cheap as any"
             return (
@@ -86,15 +86,17 @@ class Verdict:
                 f"them to train and run. It has {self._score(pick)}."
             )
         weighed = " for its cost" * charges_for_cost(ranking.results)
-        return f"Of the arms that keep the text, it scores best{weighed}: {self._score(pick)}."
+        return f"Of the arms that lose little or no text, it scores best{weighed}: {self._score(pick)}."
 
     def reason(self, arm: Standing) -> str:
         ranking, pick = self.ranking, self.pick
+        lost = ranking.results.value("lost_char_rate", arm.arm)
         if arm in ranking.lossy or not pick:
-            lost = ranking.results.value("lost_char_rate", arm.arm)
             return f"It loses {lost:.2%} of the characters, and the limit is {MOST_LOSS:.1%}."
         if arm is pick:
-            return self._why_picked(pick)
+            return self._why_picked(pick) + f" It loses {lost:.2%} of the characters." * (
+                lost >= 5e-5
+            )
         extra = arm.cost / pick.cost - 1
         cost = f"{abs(extra):.1%} {'more' if extra > 0 else 'less'}" if extra else "the same"
         if not ranking.can_tell:
@@ -124,7 +126,7 @@ class Verdict:
         if not results.models:
             return (
                 f"{lead}, on a cheap score that follows trained models well but not exactly. "
-                "The target `lm` trains models, which are better evidence."
+                'The target "lm" trains models, which are better evidence.'
             )
         seeds = len(results.models.runs) // len(results.arms)
         sentences = [
