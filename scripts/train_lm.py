@@ -15,11 +15,12 @@ def main(
     scores: Path,
     settings: LanguageModel,
     user_model: Evaluation,
+    basis: str,
 ) -> None:
     (own,) = items_in([data])
     result = train_run(job, settings, user_model, own, items_in(rivals))
     write_bytes(job.result(scores), json_bytes(result, None))
-    job.settle()
+    job.settle(basis)
 
 
 if __name__ == "__main__":

@@ -158,6 +158,13 @@ def test_known_entropy_is_reached_and_hiding_text_gains_nothing(tmp_path):
     assert int(scores(project)["char"]["flops"]) == pytest.approx(10 * flops, rel=1e-3)
     assert project.table("recommendation")[0]["evidence"] == "model_bits_per_char"
 
+    # An unfinished run on other text replaces one model, so the old tables no longer hold.
+    text, (run,) = (tmp_path / "data/a.txt").read_text(), project.results("lm/char")
+    project.write("data/a.txt", text + "123\n")
+    project.snakemake(f"results/{run}")
+    project.write("data/a.txt", text)
+    assert "compare_lm" not in project.snakemake("--dry-run")
+
 
 def test_a_weak_model_gains_nothing_by_hiding_real_text(project):
     arms = ["char", {"kind": "word", "size": 10}]

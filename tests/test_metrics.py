@@ -225,5 +225,5 @@ def test_a_tiny_corpus_gets_a_report_that_says_why(project):
         "bpe32k has 5 entries where its size is\n32,000, because no further pair is seen 2 times"
         in page
     )
-    assert "no text is held out" in page and "No text was held out" in page
+    assert "too small to tell" in page and "No text was held out" in page
     assert "by a hash" not in page and "1 source:" in page

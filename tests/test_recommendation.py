@@ -38,7 +38,15 @@ def verdict(bits, costs=(1, 1, 1), lost=(0, 0, 0), noise=0.001, characters=10**7
     arms = [Measured(arm, "char", {}, {}, {}, [], [], []) for arm in bits]
     sample = {"train_characters": characters, "is_held_out": True}
     return Verdict(
-        rank(Results(Comparison(arms, rows, differences, []), sample, Evaluation(), [], models))
+        rank(
+            Results(
+                Comparison(arms, rows, differences, []),
+                sample,
+                Evaluation(),
+                [{"train_characters": characters}],
+                models,
+            )
+        )
     )
 
 
@@ -74,36 +82,51 @@ def test_the_limit_on_loss_is_absolute():
 @pytest.mark.parametrize("little", [{"noise": None}, {"characters": 5000}])
 def test_a_small_corpus_cannot_tell(little):
     found = verdict({"a": 4, "b": 5}, costs=(1.1, 1), **little)
-    assert order(found) == "ba" and "too small to tell" in found.confidence
+    assert order(found) == "ba" and " to tell: " in found.confidence
 
 
 def test_a_source_names_its_own_best_only_where_that_is_clear():
     a, b = {"all": 5, "x": 5, "y": 5, "z": 5}, {"all": 5.2, "x": 5.6, "y": 4.99, "z": 4.5}
-    assert verdict({"a": a, "b": b}).other_picks == {"z": "b"}
+    ((source, arm, why),) = verdict({"a": a, "b": b}).exceptions
+    assert (source, arm) == ("z", "b") and "there a is 0.500 bits behind b" in why
 
 
 @pytest.mark.parametrize(
     ("metric", "run", "values", "expected"),
     [
-        ("model_bits_per_char", {"bits_per_char": 0, "budget": "text"}, (5.5, 5.0), "ba"),
-        ("model_bits_per_char", {"bits_per_char": 0, "budget": "text"}, (5.1, 5.0), "ab"),
-        ("model_bits_per_char", {"bits_per_char": 0, "budget": "compute"}, (5.1, 5.0), "ba"),
-        ("accuracy", {"budget": "text"}, (0.80, 0.82), "ba"),
-        ("accuracy", {"budget": "text"}, (0.80, 0.803), "ab"),
+        ("model_bits_per_char", {"objective": "causal", "budget": "text"}, (5.5, 5.0), "ba"),
+        ("model_bits_per_char", {"objective": "causal", "budget": "text"}, (5.1, 5.0), "ab"),
+        ("model_bits_per_char", {"objective": "causal", "budget": "compute"}, (5.1, 5.0), "ba"),
+        ("accuracy", {"objective": "masked", "budget": "text"}, (0.80, 0.82), "ba"),
+        ("accuracy", {"objective": "masked", "budget": "text"}, (0.80, 0.803), "ab"),
     ],
 )
 def test_models_overrule_the_headline(metric, run, values, expected):
-    runs = [run | {"train_characters": 10**7}] * 2
+    runs = [run | {"train_characters": 10**7, "seed": 1}]
     models = Models(runs, *scored(metric, dict(zip("ab", values, strict=True)), 0.001), [])
     assert order(verdict({"a": 4, "b": 6}, costs=(1, 2), models=models)) == expected
 
 
-def test_seeds_widen_an_interval():
-    values = [5.0, 5.3, 5.1, 5.6]
-    low, high = interval(
-        over_seeds([Score("x", v, resampled=np.full(9999, v)) for v in values]).resampled
-    )
-    assert high - low == pytest.approx(2 * 1.96 * np.std(values, ddof=1) / 2, rel=0.05)
+def test_models_without_an_interval_leave_the_ranking_to_the_headline():
+    run = {"objective": "causal", "budget": "text", "train_characters": 10**7, "seed": 1}
+    models = Models([run], *scored("model_bits_per_char", {"a": 4, "b": 6}, None), [])
+    found = verdict({"a": 4, "b": 6}, costs=(1.1, 1), models=models)
+    assert order(found) == "ab" and "too few documents" in found.confidence
+
+
+def test_the_runner_up_of_a_tie_has_the_best_score():
+    assert order(verdict({"a": 5.025, "b": 5.028, "c": 5.0}, costs=(1, 1.001, 1.002))) == "acb"
+
+
+def test_two_seeds_give_an_interval_that_covers_the_truth():
+    covered = 0
+    for arms in np.random.default_rng(0).normal(size=(400, 2, 2)):
+        a, b = over_seeds(
+            [[Score("x", x, resampled=np.full(2000, x)) for x in arm] for arm in arms]
+        )
+        low, high = interval(a.resampled - b.resampled)
+        covered += low < 0 < high
+    assert 370 <= covered <= 392
 
 
 def test_agreement_is_signed_and_leaves_lossy_arms_out():

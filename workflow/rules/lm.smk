@@ -57,8 +57,9 @@ rule train_lm:
         runtime=minutes(60, lambda w: sample_size("lm"), per_gb=1000 if uses_gpu else 5000),
         gpu=int(uses_gpu),
     params:
-        settings=lambda w: to_json(replace(settings.lm, seeds=(int(w.seed),))),
+        settings=lambda w: to_json(replace(LM_MODEL, seeds=(int(w.seed),))),
         user_model=to_json(LM_USER_MODEL),
+        basis=lambda w: run_basis(w.arm),
     shell:
         command(
             "scripts/train_lm.py",

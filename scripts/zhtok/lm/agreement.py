@@ -5,9 +5,8 @@ from typing import Any
 import pandas as pd
 
 from zhtok.config import OVERALL
-from zhtok.metrics.findings import MOST_LOSS, Row
+from zhtok.metrics.findings import MODEL_BITS, MOST_LOSS, Row
 
-MODEL = "model_bits_per_char"
 # Each cheap score, and whether it is taken to be better when higher. n-gram orders come besides.
 _IS_HIGHER_BETTER = {
     "bits_per_char": False,
@@ -15,10 +14,12 @@ _IS_HIGHER_BETTER = {
     "vocab_size": True,
     "renyi_efficiency": True,
     "shannon_efficiency": True,
+    "vocab_use": True,
     "rare_entry_rate": False,
     "homophone_changed_tokens": False,
     "word_f1": True,
     "crossing_rate": False,
+    "probe_unigram_accuracy": True,
     "probe_bigram_accuracy": True,
 }
 
@@ -30,14 +31,14 @@ def cheap_scores(rows: list[Row]) -> pd.DataFrame:
     table.loc[is_order, "metric"] = orders = table["part"][is_order]
     table = table[is_order | (table["part"] == "")]
     scores = table.pivot(index="arm", columns="metric", values="value")
-    names = [name for name in (*orders.unique(), *_IS_HIGHER_BETTER, MODEL) if name in scores]
+    names = [name for name in (*orders.unique(), *_IS_HIGHER_BETTER, MODEL_BITS) if name in scores]
     return scores.loc[scores["lost_char_rate"] <= MOST_LOSS, names]
 
 
 def _correlations(scores: pd.DataFrame) -> "pd.Series[float]":
     """Spearman's, signed so that 1 is full agreement and -1 a score that points the wrong way."""
     signs = [-1 if _IS_HIGHER_BETTER.get(name) else 1 for name in scores.columns]
-    return scores.corr("spearman", min_periods=3)[MODEL] * signs
+    return scores.corr("spearman", min_periods=3)[MODEL_BITS] * signs
 
 
 def agreement(scores: pd.DataFrame) -> list[dict[str, Any]]:
@@ -52,5 +53,5 @@ def agreement(scores: pd.DataFrame) -> list[dict[str, Any]]:
             "arms_of_one_size": len(same),
             "spearman_at_one_size": at_one_size[name],
         }
-        for name in scores.columns.drop(MODEL)
+        for name in scores.columns.drop(MODEL_BITS)
     ]

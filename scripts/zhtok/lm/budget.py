@@ -10,7 +10,7 @@ class ArmData(TypedDict):
     arm: str
     size: int  # of the vocabulary
     symbols: int  # with those that the model adds
-    tokens: int  # of training text
+    tokens: int  # of the training text, as a user's model would get it
     path: str  # of its `Examples`
 
 
@@ -19,14 +19,14 @@ def parameters(settings: LanguageModel, symbols: int) -> tuple[int, int]:
     return symbols * settings.width, 12 * settings.layers * settings.width**2
 
 
-def token_budget(
+def share_of_text(
     settings: LanguageModel, user_model: Evaluation, own: ArmData, rivals: list[ArmData]
-) -> int:
+) -> float:
     """Compute is counted in the user's model, since the probe's own is mostly its output layer."""
     if settings.budget != "compute":
-        return own["tokens"]
+        return 1
     cheapest = min(arm["tokens"] * user_model.training_flops(arm["size"]) for arm in [own, *rivals])
-    return max(round(cheapest / user_model.training_flops(own["size"])), 1)
+    return cheapest / (own["tokens"] * user_model.training_flops(own["size"]))
 
 
 def widened(settings: LanguageModel, symbols: int, most_symbols: int) -> LanguageModel:

@@ -34,24 +34,32 @@ def _scores_of(run: Run, resamples: int) -> WholeScores:
     sources, hashes = np.array(saved["sources"]), np.array(saved["hashes"], np.uint64)
     documents = Documents(saved["names"], saved["overall"], sources, hashes, resamples)
     outcomes = {name: np.array(values) for name, values in run["outcomes"].items()}
-    if is_masked := "accuracy" in outcomes:
+    if is_masked := run["score"]["objective"] == "masked":
         outcomes["pretraining_gain"] = outcomes["accuracy"] - outcomes["control_accuracy"]
         outcomes["homophone_drop"] = outcomes["accuracy"] - outcomes["homophone_accuracy"]
     scores = []
     for metric, values in outcomes.items():
         found = list(documents.ratio(metric, values, np.array(saved["sizes"])))
-        scores += [_mean(found, OVERALL), *found] if is_masked else found  # tasks weigh alike
+        if is_masked:  # tasks weigh alike, but one that is too small for an interval has no say
+            large = [score for score in found if score.resampled is not None]
+            scores.append(_mean(large or found, OVERALL))
+        scores += found
     return {(score.source, score.metric): score for score in scores}
 
 
-def over_seeds(scores: Sequence[Score]) -> Score:
-    """The mean. Each resample also gets a draw of its error over seeds, paired across arms."""
-    mean, seeds = _mean(scores, scores[0].source), len(scores)
-    if mean.resampled is not None and seeds > 1:
-        deviations = np.array([score.value - mean.value for score in scores])
-        draws = np.random.default_rng(0).standard_normal((len(mean.resampled), seeds))
-        mean.resampled += draws @ deviations / (seeds * (seeds - 1)) ** 0.5
-    return mean
+def over_seeds(arms: list[list[Score]]) -> list[Score]:
+    """Each arm's mean. Its resamples also get draws of its error over seeds, by Student's t.
+
+    A seed or two say little about their spread, so that is pooled over the arms.
+    """
+    means, seeds = [_mean(scores, scores[0].source) for scores in arms], len(arms[0])
+    if seeds > 1 and (first := means[0].resampled) is not None:
+        variance = np.var([[score.value for score in scores] for scores in arms], 1, ddof=1).mean()
+        random, freedom = np.random.default_rng(0), len(arms) * (seeds - 1)
+        errors = np.sqrt(variance / seeds * freedom / random.chisquare(freedom, len(first)))
+        for mean in means:
+            mean.resampled += errors * random.standard_normal(len(first))
+    return means
 
 
 def _task_rows(run: Run, own: WholeScores, means: WholeScores) -> Iterable[dict[str, Any]]:
@@ -74,10 +82,15 @@ def compare_models(job: Job, settings: Evaluation, runs: list[Run], cheap: Compa
         return {"arm": run["arm"], "seed": run["seed"], **row, "flops": flops}
 
     scored = [(run, _scores_of(run, settings.resamples)) for run in runs]
-    means = {}
-    for arm, own in groupby(scored, lambda each: each[0]["arm"]):
-        seeds = [scores for _, scores in own]
-        means[arm] = {key: over_seeds([each[key] for each in seeds]) for key in seeds[0]}
+    by_arm = {
+        arm: [scores for _, scores in own]
+        for arm, own in groupby(scored, lambda run: run[0]["arm"])
+    }
+    means: dict[str, WholeScores] = {arm: {} for arm in by_arm}
+    for key in scored[0][1]:
+        found = over_seeds([[each[key] for each in seeds] for seeds in by_arm.values()])
+        for arm, mean in zip(by_arm, found, strict=True):
+            means[arm][key] = mean
     models = Models(
         runs=[with_cost(run, run["score"], "train_tokens") for run in runs],
         rows=[row for arm, scores in means.items() for row in rows_of(arm, scores.values())],

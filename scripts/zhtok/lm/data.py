@@ -27,20 +27,18 @@ def prepare_arm(
     text, vocabulary = load_sample(sample, resamples=0), read_vocabulary(folder)
     if not len(text.train):
         raise InputError("The target `lm` needs training text, and all sources are eval_only.")
+    encoder = encoder_for(vocabulary)
     if settings.objective == "causal":
-        examples, symbols = causal_examples(encoder_for(vocabulary), text)
+        examples, symbols = causal_examples(encoder, text)
+        tokens = len(examples.train.ids)
     else:
         texts = text.train, load_references(references, resamples=0)
-        examples, symbols = masked_examples(
-            encoder_for(vocabulary), settings, *texts, homophone_share
-        )
+        examples, symbols = masked_examples(encoder, settings, *texts, homophone_share)
+        # Hidden spans cut tokens up, and the arm is not to pay for that.
+        tokens = len(encoder.ids(text.train)[0]) + 2 * len(text.train)
     tasks = references and references.read_text("utf-8")
     path = job.stored(vocabulary.digest, sample, settings, tasks, homophone_share)
     write_bytes(path, pickle.dumps(examples))
     return ArmData(
-        arm=folder.name,
-        size=len(vocabulary.tokens),
-        symbols=symbols,
-        tokens=len(examples.train.ids),
-        path=str(path),
+        arm=folder.name, size=len(vocabulary.tokens), symbols=symbols, tokens=tokens, path=str(path)
     )

@@ -13,7 +13,7 @@ from zhtok.config.evaluation import Evaluation, LanguageModel
 from zhtok.errors import InputError
 from zhtok.files import digest_of
 from zhtok.jobs.job import Job
-from zhtok.lm.budget import ArmData, parameters, token_budget, widened
+from zhtok.lm.budget import ArmData, parameters, share_of_text, widened
 from zhtok.lm.examples import Examples, HeldOut, Task
 from zhtok.lm.hardware import take_device
 from zhtok.lm.scoring import document_bits
@@ -81,7 +81,8 @@ def train_run(
     torch.set_num_threads(job.threads)
     examples: Examples = pickle.loads(Path(own["path"]).read_bytes())
     settings = widened(settings, own["symbols"], max(arm["symbols"] for arm in [own, *rivals]))
-    tokens = token_budget(settings, user_model, own, rivals)
+    share = share_of_text(settings, user_model, own, rivals)
+    tokens = max(round(share * len(examples.train.ids)), 1)
     training = Training(settings, examples.train, own["symbols"], tokens, device)
     checkpoint = layout.CHECKPOINTS / digest_of(job.code, settings, own, tokens)
     if examples.held_out:
@@ -93,9 +94,10 @@ def train_run(
         raise InputError(f"Training {job.name} diverged. Lower config.lm.learning_rate.")
     embedding_parameters, other_parameters = parameters(settings, own["symbols"])
     run["score"] |= {
+        "objective": settings.objective,
         "budget": settings.budget,
         "train_characters": round(training.characters),
-        "train_tokens": tokens,
+        "train_tokens": round(share * own["tokens"]),
         "embedding_parameters": embedding_parameters,
         "other_parameters": other_parameters,
         "layers": settings.layers,

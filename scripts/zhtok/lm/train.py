@@ -25,7 +25,7 @@ WORTH_COMPILING = 500_000  # tokens
 _CURVE_POINTS = 5
 _SHAPE_STEP = 64
 _NEVER = -1e4  # the logit of a symbol that is not in a step's softmax
-_DRAWS = 0.25  # symbols that are drawn for the softmax, for each token of a step
+_DRAWS_A_TOKEN = 0.25  # symbols that are drawn into a step's softmax
 _DRAW_POWER = 0.75  # of a symbol's frequency, which gives rare ones more chance
 
 CurvePoint = dict[str, Any]
@@ -69,7 +69,7 @@ class Training:
         # The softmax runs over a step's own symbols and some that are drawn. Dividing each one's
         # probability by its chance to be among them makes the model estimate the full softmax.
         weights = frequencies**_DRAW_POWER
-        draw_chances = (weights / weights.sum() * _DRAWS * step_tokens).clamp(max=1)
+        draw_chances = (weights / weights.sum() * _DRAWS_A_TOKEN * step_tokens).clamp(max=1)
         chances = 1 - (1 - frequencies) ** (counts.sum() / self.steps) * (1 - draw_chances)
         self._sampled_bias = (frequencies / chances).log().float().to(device)
         self._draw_chances = draw_chances.float().to(device)

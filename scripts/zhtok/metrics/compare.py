@@ -13,7 +13,7 @@ from zhtok.metrics.findings import MARGINS, UNCLEAR, Comparison, Difference, Mea
 from zhtok.metrics.scores import Score, interval
 from zhtok.tables import write_csv
 
-HEADLINE = ("vocab_size", "chars_per_token", "lost_char_rate", "bits_per_char")
+_FIRST_COLUMNS = ("vocab_size", "chars_per_token", "lost_char_rate", "bits_per_char")
 
 WholeScores = dict[tuple[str, str], Score]  # by source and metric
 
@@ -49,7 +49,7 @@ def _summary(arms: list[Measured]) -> list[dict[str, object]]:
     rows: list[dict[str, object]] = []
     for arm in arms:
         overall = [score for score in _whole_scores(arm).values() if score.source == OVERALL]
-        row: dict[str, object] = {"arm": arm.name, **dict.fromkeys(HEADLINE, np.nan)}
+        row: dict[str, object] = {"arm": arm.name, **dict.fromkeys(_FIRST_COLUMNS, np.nan)}
         row |= {score.metric: score.value for score in overall}
         for score in overall:
             if score.resampled is not None:

@@ -7,8 +7,9 @@ from zhtok.metrics.scores import Score
 
 HEADLINE_ORDERS = (2, 3)  # of the n-gram models whose bits are averaged; docs/evidence.md says why
 MOST_LOSS = 0.005  # of the characters, for an arm that may be recommended
+MODEL_BITS = "model_bits_per_char"
 # What no interval shows: choices of smoothing, and the noise that a seed or two leave unseen.
-MARGINS = {"bits_per_char": 0.03, "model_bits_per_char": 0.02, "accuracy": 0.005}
+MARGINS = {"bits_per_char": 0.03, MODEL_BITS: 0.02, "accuracy": 0.005}
 UNCLEAR = "no clear difference"
 
 Cut = list[tuple[str, int, bool]]  # stretches of a text: tokens spent, and whether it is lost
@@ -70,4 +71,8 @@ class Models:
 
     @property
     def is_masked(self) -> bool:
-        return "bits_per_char" not in self.runs[0]
+        return self.runs[0]["objective"] == "masked"
+
+    @property
+    def seeds(self) -> int:
+        return len({run["seed"] for run in self.runs})

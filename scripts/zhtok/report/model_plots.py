@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from zhtok.config import OVERALL
-from zhtok.lm.agreement import MODEL
+from zhtok.metrics.findings import MODEL_BITS
 from zhtok.report.style import name_rows, new_figure, styles_of
 
 _SHORT_NAMES = {
@@ -21,7 +21,9 @@ _SHORT_NAMES = {
     "homophone_changed_tokens": "homophones",
     "word_f1": "word F1",
     "crossing_rate": "crossing",
-    "probe_bigram_accuracy": "linear probe",
+    "probe_bigram_accuracy": "bigram SVM",
+    "probe_unigram_accuracy": "unigram SVM",
+    "vocab_use": "entries used",
 }
 
 
@@ -46,7 +48,9 @@ def agreement(scores: pd.DataFrame, rows: list[dict[str, Any]], arms: list[str])
     panels = figure.subplots(height, 3, sharey=True, squeeze=False).ravel()
     for axes, row in zip(panels, rows, strict=False):
         for arm, style in styles.items():
-            axes.plot(scores[row["score"]][arm], scores[MODEL][arm], **style | {"markersize": 3})
+            axes.plot(
+                scores[row["score"]][arm], scores[MODEL_BITS][arm], **style | {"markersize": 3}
+            )
         name = _SHORT_NAMES.get(row["score"], row["score"])
         correlation = "–" if math.isnan(row["spearman"]) else f"{row['spearman']:z.2f}"
         axes.set(title=f"{name}\nρ = {correlation}", xticks=[])

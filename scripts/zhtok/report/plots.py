@@ -49,12 +49,14 @@ def _marks(results: Results) -> dict[str, dict[str, Any]]:
 
 
 def summary(results: Results) -> Figure:
-    metrics = _scored(results, "vocab_size", "chars_per_token", "lost_char_rate", results.evidence)
+    metrics = _scored(results, "vocab_size", "chars_per_token", "lost_char_rate", results.ranked_by)
     figure = new_figure(2 * (0.5 + 0.15 * len(results.arms)))
     panels = figure.subplots(2, 2, sharey=True).ravel()
     for axes, metric in zip(panels, metrics, strict=False):
         scores = [results.score(metric, arm) for arm in results.arms]
-        if metric == results.evidence:  # differences are small, so the scale does not start at zero
+        if (
+            metric == results.ranked_by
+        ):  # differences are small, so the scale does not start at zero
             for place, score in enumerate(scores):
                 axes.hlines(place, score.low, score.high, results.colours[score.arm], lw=1)
                 axes.plot(score.value, place, **_mark(results, score.arm))
@@ -70,16 +72,16 @@ def summary(results: Results) -> Figure:
 
 
 def tradeoff(results: Results) -> Figure | None:
-    if not _scored(results, results.evidence):
+    if not _scored(results, results.ranked_by):
         return None
     figure = new_figure(2.3, marks := _marks(results))
     axes = figure.subplots()
     for arm, mark in marks.items():
-        point = results.value(COST, arm), results.value(results.evidence, arm)
+        point = results.value(COST, arm), results.value(results.ranked_by, arm)
         axes.plot(*point, **mark)[0].set_markersize(6)
-    axes.set(xlabel="Training FLOP a character in your model", ylabel=_TITLES[results.evidence])
+    axes.set(xlabel="Training FLOP a character in your model", ylabel=_TITLES[results.ranked_by])
     _format(axes.xaxis, COST, 5)
-    _format(axes.yaxis, results.evidence, 5)
+    _format(axes.yaxis, results.ranked_by, 5)
     axes.margins(0.08)
     return figure
 
@@ -98,7 +100,7 @@ def orders(results: Results) -> Figure | None:
 
 
 def sizes(results: Results) -> Figure:
-    metrics = _scored(results, results.evidence, "chars_per_token", COST, "embedding_share")
+    metrics = _scored(results, results.ranked_by, "chars_per_token", COST, "embedding_share")
     figure = new_figure(3.1, marks := _marks(results))
     panels = figure.subplots(2, 2, sharex=True).ravel()
     for axes, metric in zip(panels[::-1], metrics[::-1], strict=False):
@@ -120,7 +122,7 @@ def sources(results: Results) -> Figure | None:
     names = list(results.breakdown("source", "chars_per_token").index)
     if len(names) < 2:
         return None
-    bits = "bits_per_char" if results.evidence == "accuracy" else results.evidence
+    bits = "bits_per_char" if results.ranked_by == "accuracy" else results.ranked_by
     metrics = _scored(results, bits, "chars_per_token", "lost_char_rate")
     row = min(max(0.2, 0.035 * len(results.arms)), 12 / len(names))
     figure = new_figure(len(metrics) * (0.5 + row * len(names)), marks := _marks(results))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from zhtok.config import OVERALL
 from zhtok.config.evaluation import Evaluation
-from zhtok.metrics.findings import Comparison, Difference, Models, Row
+from zhtok.metrics.findings import MODEL_BITS, Comparison, Difference, Models, Row
 from zhtok.report.style import styles_of
 
 
@@ -46,26 +46,37 @@ class Results:
         return self.score(metric, arm, source).value
 
     def has_interval(self, metric: str, source: str) -> bool:
-        return not math.isnan(self.score(metric, self.arms[0], source).low)
+        return any(not math.isnan(self.score(metric, arm, source).low) for arm in self.arms)
 
-    @property
-    def evidence(self) -> str:
-        """The best metric at hand to rank the arms by."""
+    @cached_property
+    def ranked_by(self) -> str:
+        """The best metric at hand to rank the arms by. Models with no interval rank nothing."""
         if not self.models:
             return "bits_per_char"
-        return "accuracy" if self.models.is_masked else "model_bits_per_char"
+        metric = "accuracy" if self.models.is_masked else MODEL_BITS
+        usable = (each for each in (metric, "bits_per_char") if self.has_interval(each, OVERALL))
+        return next(usable, metric)
 
     @property
-    def evidence_sign(self) -> int:
+    def ranking_models(self) -> Models | None:
+        return None if self.ranked_by == "bits_per_char" else self.models
+
+    @property
+    def ranking_sign(self) -> int:
         """Makes lower better."""
-        return -1 if self.evidence == "accuracy" else 1
+        return -1 if self.ranked_by == "accuracy" else 1
 
     @property
-    def evidence_characters(self) -> int:
-        """The training text behind the evidence."""
-        if not self.models:
+    def ranking_characters(self) -> int:
+        """The training text behind that metric."""
+        if not (models := self.ranking_models):
             return self.sample["train_characters"]
-        return max(run["train_characters"] for run in self.models.runs)
+        return max(run["train_characters"] for run in models.runs)
+
+    @cached_property
+    def corpus_characters(self) -> int:
+        """Of the train split."""
+        return sum(int(source["train_characters"]) for source in self.corpus)
 
     def table(self, index: str, **chosen: str) -> pd.DataFrame:
         """A column an arm, and a row for each value of `index`. Other keys default to overall."""

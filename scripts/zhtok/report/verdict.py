@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from zhtok.metrics.findings import MOST_LOSS
+from zhtok.metrics.findings import MARGINS, MODEL_BITS, MOST_LOSS
 from zhtok.metrics.scores import FEWEST_DOCUMENTS
 from zhtok.report.recommendation import (
     COST,
@@ -18,7 +18,9 @@ from zhtok.report.recommendation import (
 )
 
 _MOST_NAMED = 5
-_SHORT_RUN = 1_000_000  # characters
+_OF_THOSE = "Of the arms that lose little or no text"
+_LITTLE_TEXT = 1_000_000  # characters
+_STUDY = "On two other corpora, its rank correlation with trained models was about 0.9."
 _COLUMNS = (
     "vocab_size",
     "chars_per_token",
@@ -29,7 +31,7 @@ _COLUMNS = (
 )
 _SCORES = {
     "bits_per_char": "{:.3f} bits per character under n-gram models",
-    "model_bits_per_char": "{:.3f} bits per character under a trained transformer",
+    MODEL_BITS: "{:.3f} bits per character under a trained transformer",
     "accuracy": "a mean accuracy of {:.1%} on the tasks",
 }
 
@@ -53,32 +55,56 @@ class Verdict:
         return next(iter(self.ranking.eligible[1:]), None)
 
     @cached_property
-    def other_picks(self) -> dict[str, str]:
-        return other_picks(self.ranking)
+    def exceptions(self) -> list[tuple[str, str, str]]:
+        """For each source or task with a pick of its own: its name, that arm, and why."""
+        found = []
+        for own in other_picks(self.ranking):
+            (usual,) = (
+                each for each in own.behind + own.lossy if each.arm == self.ranking.tied[0].arm
+            )
+            lost = own.results.value("lost_char_rate", usual.arm, own.source)
+            why = (
+                f"loses {lost:.2%}"
+                if usual in own.lossy
+                else f"is {Verdict(own).gap(usual, own.leader)}"
+            )
+            arm = own.tied[0].arm
+            found.append(
+                (own.source, arm, f"For {own.source} alone, take {arm}: there {usual.arm} {why}.")
+            )
+        return found
+
+    def _amount(self, value: float) -> str:
+        is_accuracy = self.ranking.results.ranked_by == "accuracy"
+        return f"{100 * value:z.1f}" if is_accuracy else f"{value:z.3f}"
+
+    @property
+    def _unit(self) -> str:
+        return "points" if self.ranking.results.ranked_by == "accuracy" else "bits"
+
+    @property
+    def margin(self) -> str:
+        return f"{self._amount(MARGINS[self.ranking.results.ranked_by])} {self._unit}"
 
     def _score(self, arm: Standing) -> str:
-        return _SCORES[self.ranking.results.evidence].format(abs(arm.score))
+        return _SCORES[self.ranking.results.ranked_by].format(abs(arm.score))
 
-    def _gap(self, arm: Standing, other: Standing) -> str:
+    def gap(self, arm: Standing, other: Standing) -> str:
         results, found = self.ranking.results, self.ranking.gap(arm, other)
         assert found
-        gap, low, high = found if found[0] >= 0 else (-found[0], -found[2], -found[1])
-        scale, unit, digits = (
-            (100, "points", 1) if results.evidence == "accuracy" else (1, "bits", 3)
-        )
-        gap_text, low_text, high_text = (f"{scale * x:z.{digits}f}" for x in (gap, low, high))
+        signed = found if found[0] >= 0 else (-found[0], -found[2], -found[1])
+        gap, low, high = map(self._amount, signed)
         side = "behind" if found[0] >= 0 else "ahead of"
         once = " once cost is counted" * charges_for_cost(results)
-        return (
-            f"{gap_text} {unit} {side} {other.arm}{once} (95% interval {low_text} to {high_text})"
-        )
+        return f"{gap} {self._unit} {side} {other.arm}{once} (95% interval {low} to {high})"
 
     def _why_picked(self, pick: Standing) -> str:
         ranking = self.ranking
         if not self.runner_up:
-            return f"It is the only arm{' that loses little or no text' * bool(ranking.lossy)}."
+            faithful = " that loses little or no text" * bool(ranking.lossy)
+            return f"It is the only arm{faithful}."
         if not ranking.can_tell:
-            return "Of the arms that lose little or no text, it is the cheapest to train and run."
+            return f"{_OF_THOSE}, it is the cheapest to train and run."
         if others := [each.arm for each in ranking.tied[1:]]:
             rank = "the cheapest" if pick.cost < ranking.tied[1].cost else "as cheap as any"
             return (
@@ -86,7 +112,7 @@ class Verdict:
                 f"them to train and run. It has {self._score(pick)}."
             )
         weighed = " for its cost" * charges_for_cost(ranking.results)
-        return f"Of the arms that lose little or no text, it scores best{weighed}: {self._score(pick)}."
+        return f"{_OF_THOSE}, it scores best{weighed}: {self._score(pick)}."
 
     def reason(self, arm: Standing) -> str:
         ranking, pick = self.ranking, self.pick
@@ -97,12 +123,28 @@ class Verdict:
             return self._why_picked(pick) + f" It loses {lost:.2%} of the characters." * (
                 lost >= 5e-5
             )
-        extra = arm.cost / pick.cost - 1
-        cost = f"{abs(extra):.1%} {'more' if extra > 0 else 'less'}" if extra else "the same"
-        if not ranking.can_tell:
+        extra = round(arm.cost / pick.cost - 1, 3)
+        cost = f"{abs(extra):.1%} {'more' if extra > 0 else 'less'}" if extra else "about the same"
+        if not (ranking.can_tell and (found := ranking.gap(arm, pick))):
             return f"It costs {cost} to train and run."
-        is_tied = ", which is no clear difference" * (arm in ranking.tied)
-        return f"It is {self._gap(arm, pick)}{is_tied}. It costs {cost} to train and run."
+        tie = ""
+        if arm in ranking.tied and not ranking.is_clearly_behind(arm, pick):
+            within = f", within the margin of {self.margin}"
+            tie = ", which is no clear difference" if found[1] <= 0 <= found[2] else within
+        return f"It is {self.gap(arm, pick)}{tie}. It costs {cost} to train and run."
+
+    @property
+    def _why_unsure(self) -> str:
+        results = self.ranking.results
+        if results.corpus_characters < FEWEST_CHARACTERS:
+            return (
+                f"The corpus is too small to tell: it has {results.corpus_characters:,} characters "
+                f"of training text, and it takes {FEWEST_CHARACTERS:,}."
+            )
+        return (
+            f"Too little text is held out to tell: it takes {FEWEST_DOCUMENTS} documents that do "
+            "not repeat training text. Add text, or raise heldout or evaluation.heldout_chars."
+        )
 
     @property
     def confidence(self) -> str:
@@ -112,30 +154,24 @@ class Verdict:
                 f"Every arm loses over {MOST_LOSS:.1%} of the characters. "
                 "Add one that loses none, such as byte32k."
             )
+        if not ranking.can_tell:
+            return self._why_unsure
         if not self.runner_up:
             return "There is no other arm to compare it with."
-        if not ranking.can_tell:
-            if not (results.models or results.sample["is_held_out"]):
-                return "Not sure: no text is held out, so there is too little evidence to tell."
-            return (
-                "Not sure: the corpus is too small to tell. That takes "
-                f"{FEWEST_CHARACTERS:,} characters of training text, and {FEWEST_DOCUMENTS} "
-                "held-out documents that do not repeat it."
-            )
         lead = "A tie, decided by cost" if ranking.tied[1:] else "A clear lead"
-        if not results.models:
-            return (
-                f"{lead}, on a cheap score that follows trained models well but not exactly. "
-                'The target "lm" trains models, which are better evidence.'
+        if models := results.ranking_models:
+            seen = f"saw up to {results.ranking_characters:,} characters"
+            sentences = [f"{lead}, on small models that {seen}."]
+            sentences += ["One seed shows no spread over seeds."] * (models.seeds == 1)
+        else:
+            sentences = [f"{lead}, on a cheap score. {_STUDY}"]
+            sentences.append(
+                "The models of this run were tested on too few documents to rank the arms."
+                if results.models
+                else 'For better evidence, train models with the target "lm".'
             )
-        seeds = len(results.models.runs) // len(results.arms)
-        sentences = [
-            f"{lead}, on small models that saw up to {results.evidence_characters:,} characters."
-        ]
-        if seeds == 1:
-            sentences.append("One seed shows no spread over seeds.")
-        if results.evidence_characters < _SHORT_RUN:
-            sentences.append("So short a run is weak evidence, and favours long tokens.")
+        if results.ranking_characters < _LITTLE_TEXT:
+            sentences.append("So little training text is weak evidence.")
         return " ".join(sentences)
 
     @property
@@ -150,10 +186,11 @@ class Verdict:
                 "reason": self.reason(each),
                 "runner_up": self.runner_up.arm if self.runner_up and each is self.pick else "",
                 "confidence": self.confidence if each is arms[0] else "",
-                "best_for": "; ".join(
-                    name for name, arm in self.other_picks.items() if arm == each.arm
+                "best_for": "; ".join(name for name, arm, _ in self.exceptions if arm == each.arm),
+                "best_for_reason": " ".join(
+                    why for _, arm, why in self.exceptions if arm == each.arm
                 ),
-                "evidence": results.evidence,
+                "evidence": results.ranked_by,
                 "score": abs(each.score),
                 "charged_score": math.nan if each in ranking.lossy else abs(each.charged),
                 **{column: results.value(column, each.arm) for column in _COLUMNS},

@@ -138,9 +138,7 @@ def _show_recommendation(ranked: list[dict[str, str]]) -> None:
     if first["runner_up"]:
         lines.append(f"Runner-up: {first['runner_up']}. {ranked[1]['reason']}")
     lines.append(f"How sure: {first['confidence']}")
-    lines += [
-        f"Best for {row['best_for']} alone: {row['arm']}." for row in ranked if row["best_for"]
-    ]
+    lines += [row["best_for_reason"] for row in ranked if row["best_for"]]
     say("\n".join(textwrap.fill(line, 100, subsequent_indent="  ") for line in lines) + "\n")
 
 

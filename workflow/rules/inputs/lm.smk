@@ -6,6 +6,8 @@ from zhtok.lm.budget import parameters, widened
 
 IS_MASKED = settings.lm.objective == "masked"
 # Each job gets only the settings that it uses, so that a change to others trains nothing again.
+LM_UNUSED = {key: getattr(LanguageModel, key) for key in ("hide", "task_epochs") if not IS_MASKED}
+LM_MODEL = replace(settings.lm, **LM_UNUSED)
 LM_DATA_SETTINGS = LanguageModel(
     **{key: getattr(settings.lm, key) for key in ("objective", "hide", "context") if IS_MASKED}
 )
@@ -18,7 +20,7 @@ LM_USER_MODEL = Evaluation(
 )
 # The cheapest arm sets the budget of compute, and the largest that of parameters.
 LM_RIVALS = [] if settings.lm.budget == "text" else list(arms)
-LM_SETTINGS = replace(settings.lm, seeds=(0,)), HELDOUT_CHARS["lm"], LM_USER_MODEL, LM_RIVALS
+LM_SETTINGS = replace(LM_MODEL, seeds=(0,)), HELDOUT_CHARS["lm"], LM_USER_MODEL, LM_RIVALS
 LM_NAME = digest_of(LM_SETTINGS)[:8]  # other settings get other files, so they replace no scores
 LM_RUNS = [f"results/lm/{arm}/{LM_NAME}-seed{n}.json" for arm in arms for n in settings.lm.seeds]
 LM_TABLE_NAMES = ["lm", "lm_scores", "lm_differences"]
@@ -29,6 +31,11 @@ LM_RESULTS = [f"results/metrics/{name}.csv" for name in LM_TABLE_NAMES] + LM_PIC
 LM_RESULTS += [f"results/plots/{name}.pdf" for name in LM_PLOT_NAMES]
 
 
+def run_basis(arm):
+    tasks = (references_digest(), settings.evaluation.homophone_share) if IS_MASKED else ()
+    return digest_of(text_digest(), tasks, list(map(arm_digest, [arm, *LM_RIVALS])))
+
+
 @cache
 def lm_basis():
     scripts = [
@@ -36,8 +43,7 @@ def lm_basis():
     ]
     kinds = [module_file(f"zhtok.arms.kinds.{arm.kind}") for arm in arms.values()]
     code = code_digest(*scripts, *dict.fromkeys(kinds))
-    tasks = (references_digest(), settings.evaluation.homophone_share) if IS_MASKED else ()
-    return digest_of(text_digest(), list(map(arm_digest, arms)), tasks, LM_RUNS, code)
+    return digest_of(list(map(run_basis, arms)), LM_RUNS, code)
 
 
 @cache
@@ -47,7 +53,14 @@ def is_lm_asked():
 
 
 def lm_tables_hold():
-    return ledger.basis_of(LM_TABLES) == lm_basis() and all(map(os.path.exists, LM_RUNS))
+    """Each run is checked too, since an unfinished run on other text may have replaced it."""
+    if ledger.basis_of(LM_TABLES) != lm_basis() or not all(map(os.path.exists, LM_RUNS)):
+        return False
+    return all(
+        ledger.basis_of(f"train_lm.{arm}.{LM_NAME}.{seed}") == run_basis(arm)
+        for arm in arms
+        for seed in settings.lm.seeds
+    )
 
 
 is_lm_current = cache(lm_tables_hold)  # as the run starts
