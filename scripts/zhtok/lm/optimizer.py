@@ -39,9 +39,12 @@ class Optimizer(nn.Module):
 
     squares: Tensor  # by symbol: the sum over steps of its gradient's mean square
 
-    def __init__(self, model: Transformer, learning_rate: float) -> None:
+    def __init__(
+        self, model: Transformer, learning_rate: float, embedding_scale: float = 1
+    ) -> None:
         super().__init__()
         self.model, self.learning_rate = model, learning_rate
+        self.embedding_rate = embedding_scale * _EMBEDDING_RATE
         self.momenta = nn.ParameterList(map(torch.zeros_like, model.body.parameters()))
         self.register_buffer("squares", torch.zeros_like(model.bias))
 
@@ -50,7 +53,7 @@ class Optimizer(nn.Module):
         """`rows` came from `model.rows(symbols)`. `scale` multiplies both rates."""
         assert rows.grad is not None
         self.squares[symbols] += rows.grad.square().mean(1)
-        rates = scale * _EMBEDDING_RATE / (self.squares[symbols].sqrt() + 1e-10)
+        rates = scale * self.embedding_rate / (self.squares[symbols].sqrt() + 1e-10)
         self.model.embeddings[symbols] = rows - rates[:, None] * rows.grad
         for weight, momentum in zip(self.model.body.parameters(), self.momenta, strict=True):
             assert weight.grad is not None

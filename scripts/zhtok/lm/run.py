@@ -59,9 +59,8 @@ def _masked(job: Job, training: Training, checkpoint: Path, tasks: list[Task]) -
     accuracies = ("accuracy", "homophone_accuracy", "control_accuracy")
     outcomes: dict[str, list[int]] = {name: [] for name in accuracies}
     for source, task in enumerate(tasks):
-        tuned, control = (
-            Tuned(each, training.settings, task) for each in (training.model, untrained)
-        )
+        tuned = Tuned(training.model, training.settings, task, is_pretrained=True)
+        control = Tuned(untrained, training.settings, task, is_pretrained=False)
         tests = (tuned, task.test), (tuned, task.misspelled), (control, task.test)
         for name, (model, text) in zip(accuracies, tests, strict=True):
             outcomes[name] += model.right_answers(text).tolist()

@@ -15,8 +15,9 @@ from zhtok.lm.optimizer import Optimizer, decay
 from zhtok.text.arrays import Array, positions_in
 
 _TEXTS_A_STEP = 32
-_RATE_SCALE = 0.5  # of the rates of pretraining
-_HEAD_RATE = 0.003
+_HEAD_RATE = 0.01
+# Shares of pretraining's rates. Trained embeddings should change little, and random ones much.
+_BODY_SCALE, _TRAINED_SCALE, _RANDOM_SCALE = 0.8, 0.15, 0.5
 
 
 def _batches(text: Sequences, random: np.random.Generator) -> list[Array]:
@@ -29,15 +30,16 @@ def _batches(text: Sequences, random: np.random.Generator) -> list[Array]:
 class Tuned:
     """A copy of a model, trained on a task with a linear head."""
 
-    def __init__(self, model: Transformer, settings: LanguageModel, task: Task) -> None:
+    def __init__(
+        self, model: Transformer, settings: LanguageModel, task: Task, is_pretrained: bool
+    ) -> None:
         self.model, self.task = deepcopy(model), task
         self.head = nn.Linear(settings.width, task.classes, device=model.device)
         for weight in self.head.parameters():
             nn.init.zeros_(weight)
-        optimizer, for_head = (
-            Optimizer(self.model, settings.learning_rate),
-            torch.optim.Adam(self.head.parameters()),
-        )
+        embedding_scale = _TRAINED_SCALE if is_pretrained else _RANDOM_SCALE
+        optimizer = Optimizer(self.model, _BODY_SCALE * settings.learning_rate, embedding_scale)
+        for_head = torch.optim.Adam(self.head.parameters())
         random = np.random.default_rng(settings.seeds[0])
         batches = [
             each for _ in range(settings.task_epochs) for each in _batches(task.train, random)
@@ -48,7 +50,7 @@ class Tuned:
                 logits.mT, targets, ignore_index=NO_TARGET, reduction="sum"
             )
             (total / (targets != NO_TARGET).sum().clamp(min=1)).backward()
-            optimizer.step(symbols, rows, _RATE_SCALE * decay(step, len(batches)))
+            optimizer.step(symbols, rows, decay(step, len(batches)))
             for_head.param_groups[0]["lr"] = _HEAD_RATE * decay(step, len(batches))
             for_head.step()
             for_head.zero_grad()
