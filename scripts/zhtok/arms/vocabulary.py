@@ -102,8 +102,11 @@ class Vocabulary:
             normalize=self.normalize,
             about=self.about,
         )
+        # An entry a line. `indent` would give that too, but in Python's slow encoder.
+        ids = {token: id for id, token in enumerate(self.tokens)}
+        entries = json.dumps(ids, ensure_ascii=False, separators=(",\n", ": "))[1:-1]
         return {
-            "vocab.json": json_bytes({token: id for id, token in enumerate(self.tokens)}, 0),
+            "vocab.json": f"{{\n{entries}\n}}\n".encode(),
             "model.json": json_bytes(self.model, None),
             "arm.json": json_bytes(header),
         }

@@ -3,6 +3,7 @@
 import pickle
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from zhtok.corpus.piece_arrays import load_word_counts
 from zhtok.text.arrays import Array, Texts, document_ends, isolate
 from zhtok.words.counting import count_words, cuts_of, keys_of
 
-_ENTRIES_IN_MEMORY = 500_000
+_ENTRIES_IN_MEMORY = 2_000_000
 
 
 def _piece_counts(corpus: TrainingCorpus, is_alone: Array | None) -> Iterator[tuple[Texts, Array]]:
@@ -24,18 +25,33 @@ def _piece_counts(corpus: TrainingCorpus, is_alone: Array | None) -> Iterator[tu
         yield words, counts * corpus.weight_of(piece)
 
 
-def _best_of_part(path: Path, limit: int) -> list[tuple[int, int, str]]:
-    """Rows of (-count, rank of first sight, word)."""
+class _Ranked(NamedTuple):
+    words: Texts
+    counts: Array
+    ranks: Array  # of first sight
+
+
+def _joined(parts: list[_Ranked]) -> _Ranked:
+    words, counts, ranks = zip(*parts, strict=True)
+    return _Ranked(Texts.join(words), np.concatenate(counts), np.concatenate(ranks))
+
+
+def _best(words: Texts, places: Array, counts: Array, ranks: Array, limit: int) -> _Ranked:
+    """Of the words at `places`, whose counts and ranks these are."""
+    least = np.partition(counts, -limit)[-limit] if limit < len(counts) else 0
+    chosen = np.flatnonzero(counts >= least)
+    chosen = chosen[np.lexsort((ranks[chosen], -counts[chosen]))[:limit]]
+    return _Ranked(words.select(places[chosen]), counts[chosen], ranks[chosen])
+
+
+def _best_of_part(path: Path, limit: int) -> _Ranked:
     spilled = []
     with path.open("rb") as file:
         while file.peek(1):
             spilled.append(pickle.load(file))
-    texts, counts, ranks = zip(*spilled, strict=True)
-    words = Texts.join(texts)
-    first, totals, _ = count_words(words, np.concatenate(counts))
-    best = np.argsort(-totals, kind="stable")[:limit]
-    columns = (-totals[best]).tolist(), np.concatenate(ranks)[first[best]].tolist()
-    return list(zip(*columns, words.select(first[best]).strings(), strict=True))
+    words, counts, ranks = _joined(spilled)
+    first, totals, _ = count_words(words, counts)
+    return _best(words, first, totals, ranks[first], limit)
 
 
 def most_frequent_words(corpus: TrainingCorpus, limit: int, is_alone: Array | None) -> list[str]:
@@ -48,10 +64,12 @@ def most_frequent_words(corpus: TrainingCorpus, limit: int, is_alone: Array | No
             part_of = keys_of(words.chars, words.bounds) % parts
             for part in range(parts):
                 chosen = np.flatnonzero(part_of == part)
+                spilled = words.select(chosen) if parts > 1 else words
                 with Path(folder, str(part)).open("ab") as file:
-                    pickle.dump((words.select(chosen), counts[chosen], rank + chosen), file)
+                    pickle.dump(_Ranked(spilled, counts[chosen], rank + chosen), file, 5)
             rank += len(words)
-        best: list[tuple[int, int, str]] = []
+        best: list[_Ranked] = []
         for path in Path(folder).iterdir():
-            best = sorted(best + _best_of_part(path, limit))[:limit]
-    return [word for _, _, word in best]
+            words, counts, ranks = _joined([*best, _best_of_part(path, limit)])
+            best = [_best(words, np.arange(len(words)), counts, ranks, limit)]
+    return best[0].words.strings()

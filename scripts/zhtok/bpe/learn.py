@@ -22,14 +22,15 @@ from zhtok.bpe.pair_index import (
     positions_by_token,
     register,
     scatter,
+    slot_of,
     split_by_right_token,
     take_tally,
 )
 from zhtok.bpe.training_text import BARRIER, Text, compacted, total_weight
 from zhtok.compiled.cpu import prefetch
-from zhtok.compiled.hashing import GOLDEN, ID_BITS, ID_MASK, find_slot, pair_key
+from zhtok.compiled.hashing import GOLDEN, ID_BITS, ID_MASK, home_slot, pair_key
 from zhtok.compiled.heap import pop, push
-from zhtok.compiled.jit import helper, kernel, unsigned
+from zhtok.compiled.jit import helper, kernel, signed, unsigned
 from zhtok.text.arrays import Array, Texts
 
 MERGES_PER_CALL = 1000
@@ -83,20 +84,22 @@ def _replace(
 ) -> int:
     """Write `token` over each occurrence of the pair, and note its place and neighbours."""
     left, right = pair.key >> ID_BITS, pair.key & ID_MASK
-    left_length, width = length[left], length[token]
-    merged = 0
-    for entry in range(pair.start, pair.end):
-        prefetch(cells, positions[min(entry + LOOK_AHEAD, pair.end - 1)])
-        position = positions[entry]
-        if cells[position] != left or cells[position + left_length] != right:
+    left_length, width = unsigned(length[left]), unsigned(length[token])
+    start, end, merged, one = unsigned(pair.start), unsigned(pair.end), unsigned(0), unsigned(1)
+    for entry in range(start, min(start + unsigned(LOOK_AHEAD), end)):
+        prefetch(cells, positions[entry])
+    for entry in range(start, end):
+        prefetch(cells, positions[min(entry + unsigned(LOOK_AHEAD), end - one)])
+        position = unsigned(positions[entry])
+        if (cells[position] != left) | (cells[position + left_length] != right):
             continue  # an earlier merge took one of the two
-        cells[position] = cells[position + left_length] = cells[position + width - 1] = token
+        cells[position] = cells[position + left_length] = cells[position + width - one] = token
         sources[merged] = position
-        before[merged], after[merged] = cells[position - 1], cells[position + width]
+        before[merged], after[merged] = cells[position - one], cells[position + width]
         if before[merged] == token:  # the pair between two occurrences counts once
-            after[merged - 1] = BARRIER
-        merged += 1
-    return merged
+            after[merged - one] = BARRIER
+        merged += one
+    return signed(merged)
 
 
 @helper
@@ -113,7 +116,11 @@ def _update_pairs(
     """Move the counts of the pairs on one side of a merge to pairs with the new token."""
     left, right = key >> ID_BITS, key & ID_MASK
     used = index.used[0]
-    for rank in range(count_neighbours(sources, neighbours, merged, tally)):
+    distinct = count_neighbours(sources, neighbours, merged, tally)
+    for rank in range(distinct):
+        ahead = tally.seen[min(rank + LOOK_AHEAD // 2, distinct - 1)]
+        old = pair_key(ahead, left) if is_before else pair_key(right, ahead)
+        prefetch(index.pairs, home_slot(old, len(index.pairs)))
         neighbour = tally.seen[rank]
         count, places = take_tally(tally, neighbour)
         if neighbour == BARRIER:
@@ -123,15 +130,10 @@ def _update_pairs(
             new = pair_key(neighbour, token)
         else:
             old, new = pair_key(right, neighbour), pair_key(token, neighbour)
-        slot = find_slot(index.keys, old)
-        if index.keys[slot] == old:
-            index.pairs[index.rows[slot]].count -= count
+        index.pairs[slot_of(index.pairs, old)].count -= count  # an empty slot's count is unused
         if count >= index.floor:
-            pair = index.pairs[used.pairs]
-            pair.key, pair.count = new, count
-            pair.start, pair.end = used.positions, used.positions + places
-            tally.cursor[neighbour] = pair.start
-            register(index, used.pairs)
+            tally.cursor[neighbour] = used.positions
+            register(index, new, count, places)
     scatter(index.positions, sources, neighbours, merged, tally.cursor)
 
 
@@ -140,7 +142,7 @@ def _merge_until(
     cells: Array,
     entries: Entries,
     index: Index,
-    unregistered: int,
+    is_new: bool,
     token: int,
     stop: int,
     most_cost: int,
@@ -155,14 +157,12 @@ def _merge_until(
     """Make the ids from `token` up to `stop`. Returns the next id, and why merging ended."""
     length, parts, fingerprint, shift, first_class, last_class, cost, is_wanted = entries
     used, first = index.used[0], token
-    for row in range(unregistered):
-        register(index, row)
     while token < stop:
         if used.heap == 0:
             return token, EXHAUSTED
         count, key = -index.heap[0, 0], index.heap[0, 1]
         used.heap = pop(index.heap, used.heap)
-        pair = index.pairs[index.rows[find_slot(index.keys, key)]]
+        pair = index.pairs[slot_of(index.pairs, key)]
         if pair.count != count:
             if pair.count >= index.floor:
                 used.heap = push(index.heap, used.heap, -pair.count, key)
@@ -183,10 +183,10 @@ def _merge_until(
         most_merged = min(pair.end - pair.start, len(cells) // 2)
         # The first merge on a new index always goes ahead, so that indexing again gets further.
         if used.positions + 2 * most_merged > most_positions and (
-            token > first or not unregistered
+            token > first or not is_new
         ):
             return token, FULL
-        if used.pairs + 2 * len(length) > len(index.pairs):
+        if used.pairs + 2 * len(length) > index.room:
             return token, FULL
 
         merged = _replace(cells, length, index.positions, pair, token, sources, before, after)
@@ -259,14 +259,14 @@ def learn_merges(
         pairs = np.empty(min(total // floor, len(cells), token * token), PAIR)
         found = split_by_right_token(cells, positions, ends, floor, tally, sources, before, pairs)
         index = new_index(floor, pairs[:found], positions, room=4 * (found + size))
-        status = PAUSED
+        status, indexed_at = PAUSED, token
         while status == PAUSED and token < size:
             previous, stop = token, min(token + MERGES_PER_CALL, size)
             token, status = _merge_until(
                 cells,
                 entries,
                 index,
-                found,
+                token == indexed_at,
                 token,
                 stop,
                 rules.most_cost or 2**31,
@@ -278,7 +278,6 @@ def learn_merges(
                 before,
                 after,
             )
-            found = 0
             advance(token - previous)
         if status == EXHAUSTED:
             if floor == min_count:

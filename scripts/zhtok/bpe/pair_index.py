@@ -6,12 +6,12 @@ import numpy as np
 
 from zhtok.bpe.training_text import BARRIER, weight_at
 from zhtok.compiled.cpu import prefetch
-from zhtok.compiled.hashing import find_slot, pair_key, table_size
+from zhtok.compiled.hashing import EMPTY, home_slot, pair_key, table_size
 from zhtok.compiled.heap import push
 from zhtok.compiled.jit import helper, kernel, unsigned
 from zhtok.text.arrays import Array
 
-LOOK_AHEAD = 24  # positions to prefetch
+LOOK_AHEAD = 48  # positions to prefetch
 PAIR = np.dtype([(field, np.int64) for field in ("key", "count", "start", "end")])
 CURSORS = np.dtype([(field, np.int64) for field in ("pairs", "positions", "heap")])
 
@@ -20,11 +20,10 @@ class Index(NamedTuple):
     """Every pair seen at least `floor` times."""
 
     floor: int
+    room: int  # for pairs
     used: Array  # one CURSORS record
-    pairs: Array  # PAIR records; start and end refer to `positions`
+    pairs: Array  # a hash table of PAIR records; start and end refer to `positions`
     positions: Array
-    keys: Array  # a hash table,
-    rows: Array  # whose values are rows of `pairs`
     heap: Array  # (-count, key); a count may be out of date
 
 
@@ -42,7 +41,7 @@ def count_neighbours(sources: Array, neighbours: Array, occurrences: int, tally:
     distinct = 0
     for occurrence in range(occurrences):
         neighbour = neighbours[occurrence]
-        tally.seen[distinct] = neighbour
+        tally.seen[unsigned(distinct)] = neighbour
         distinct += tally.times[neighbour, 1] == 0
         tally.times[neighbour, 0] += weight_at(tally.weights, sources[occurrence])
         tally.times[neighbour, 1] += 1
@@ -65,7 +64,7 @@ def scatter(
     for occurrence in range(occurrences):
         neighbour = neighbours[occurrence]
         target = cursor[neighbour]
-        positions[target] = sources[occurrence]
+        positions[unsigned(target)] = sources[occurrence]
         cursor[neighbour] = target + (target > 0)
 
 
@@ -103,9 +102,9 @@ def split_by_right_token(
         occurrences = ends[left] - start
         for occurrence in range(occurrences):
             ahead = min(start + occurrence + LOOK_AHEAD, len(positions) - 1)
-            prefetch(cells, positions[ahead])
-            sources[occurrence] = positions[start + occurrence]
-            neighbours[occurrence] = cells[sources[occurrence] + 1]
+            prefetch(cells, positions[unsigned(ahead)])
+            sources[occurrence] = position = positions[unsigned(start + occurrence)]
+            neighbours[occurrence] = cells[unsigned(position + 1)]
         for rank in range(count_neighbours(sources, neighbours, occurrences, tally)):
             right = tally.seen[rank]
             count, places = take_tally(tally, right)
@@ -122,18 +121,33 @@ def split_by_right_token(
 
 
 @helper
-def register(index: Index, row: int) -> None:
-    pair, used = index.pairs[row], index.used[0]
-    slot = find_slot(index.keys, pair.key)
-    index.keys[slot], index.rows[slot] = pair.key, row
-    used.heap = push(index.heap, used.heap, -pair.count, pair.key)
-    used.pairs, used.positions = row + 1, pair.end
+def slot_of(pairs: Array, key: int) -> int:
+    """The slot that holds the pair, or the empty one where it belongs."""
+    slot = unsigned(home_slot(key, len(pairs)))
+    while (pairs[slot].key != key) & (pairs[slot].key != EMPTY):
+        slot = (slot + unsigned(1)) & unsigned(len(pairs) - 1)
+    return slot
+
+
+@helper
+def register(index: Index, key: int, count: int, places: int) -> None:
+    """The pair's list is the next `places` of the positions."""
+    pair, used = index.pairs[slot_of(index.pairs, key)], index.used[0]
+    pair.key, pair.count = key, count
+    pair.start, pair.end = used.positions, used.positions + places
+    used.heap = push(index.heap, used.heap, -count, key)
+    used.pairs, used.positions = used.pairs + 1, pair.end
+
+
+@kernel
+def _register_all(index: Index, found: Array) -> None:
+    index.used[0].positions = 1
+    for pair in found:
+        register(index, pair.key, pair.count, pair.end - pair.start)
 
 
 def new_index(floor: int, found: Array, positions: Array, room: int) -> Index:
-    pairs = np.empty(room, PAIR)
-    pairs[: len(found)] = found
-    slots = table_size(room // 2 + room // 8)
-    keys, rows = np.zeros(slots, np.int64), np.empty(slots, np.int32)
-    heap = np.empty((room, 2), np.int64)
-    return Index(floor, np.zeros(1, CURSORS), pairs, positions, keys, rows, heap)
+    pairs, heap = np.zeros(table_size(room // 2 + room // 8), PAIR), np.empty((room, 2), np.int64)
+    index = Index(floor, room, np.zeros(1, CURSORS), pairs, positions, heap)
+    _register_all(index, found)
+    return index

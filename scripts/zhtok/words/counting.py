@@ -7,9 +7,9 @@ from zhtok.compiled.hashing import EMPTY, GOLDEN, ID_BITS, home_slot, scramble, 
 from zhtok.compiled.jit import helper, kernel, signed, unsigned
 from zhtok.text.arrays import Array, Texts
 
-ENTRY = np.dtype([("key", np.int64), ("word", np.int64)])
+ENTRY = np.dtype([("key", np.int64), ("word", np.int32), ("rank", np.int32)])
 PACKED = 3  # a word of up to this many characters is its own key; a longer one's is a hash
-LOOK_AHEAD = 16
+LOOK_AHEAD = 32
 
 
 @helper
@@ -44,13 +44,13 @@ def find_word(
     table: Array, known: Array, known_cuts: Array, key: int, chars: Array, start: int, end: int
 ) -> int:
     """The slot of this word, or the empty one where it belongs. Entries refer to `known`."""
-    slot = home_slot(key, len(table))
+    slot = unsigned(home_slot(key, len(table)))
     while table[slot].key != EMPTY:
         if table[slot].key == key:
             word = table[slot].word
             if key > 0 or _same(chars, start, end, known, known_cuts[word], known_cuts[word + 1]):
                 break
-        slot = (slot + 1) & (len(table) - 1)
+        slot = (slot + unsigned(1)) & unsigned(len(table) - 1)
     return slot
 
 
@@ -60,7 +60,7 @@ def cuts_of(word_ends: Array) -> Array:
     cuts = np.empty(len(word_ends) + 2, np.int64)
     cuts[0] = words = 0
     for position in range(len(word_ends)):
-        cuts[words + 1] = position + 1
+        cuts[unsigned(words + 1)] = position + 1
         words += word_ends[position]
     return cuts[: words + 1]
 
@@ -84,7 +84,6 @@ def _tally(
     counts: Array,
 ) -> int:
     """Returns the number of distinct words, or -1 if there are more than `first` can hold."""
-    rank_in_slot = np.empty(len(table), np.int32)
     distinct = 0
     for word in range(len(keys)):
         prefetch(table, home_slot(keys[min(word + LOOK_AHEAD, len(keys) - 1)], len(table)))
@@ -93,9 +92,9 @@ def _tally(
             if distinct == len(first):
                 return -1
             table[slot].key, table[slot].word = keys[word], word
-            rank_in_slot[slot], first[distinct] = distinct, word
+            table[slot].rank, first[distinct] = distinct, word
             distinct += 1
-        counts[rank_in_slot[slot]] += weights[word] if len(weights) else 1
+        counts[unsigned(table[slot].rank)] += weights[word] if len(weights) else 1
     return distinct
 
 

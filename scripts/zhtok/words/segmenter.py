@@ -19,7 +19,7 @@ _DICTIONARY_NODES = 500_000
 _IMPOSSIBLE = -3.14e100  # jieba's log-probability for what its HMM never saw
 _NO_HMM = np.empty((0, 4))
 _STOPS = code_points("。， \n")  # no word goes on past these
-_BATCH = 1 << 14  # characters whose scratch space stays in the CPU's cache
+_BATCH = 1 << 13  # characters whose scratch space stays in the CPU's cache
 
 
 def _jieba_file(name: str) -> bytes:
@@ -49,7 +49,7 @@ def _hmm() -> Array:
 def _with_stops(texts: Texts) -> Array:
     """Bounds that also cut up very long documents, as scratch space is 50 bytes a character."""
     bounds = [texts.bounds]
-    for document in np.flatnonzero(texts.lengths > 8 * _BATCH):
+    for document in np.flatnonzero(texts.lengths > 16 * _BATCH):
         start, end = texts.bounds[document : document + 2]
         bounds.append(start + 1 + np.flatnonzero(np.isin(texts.chars[start:end], _STOPS))[::64])
     return np.sort(np.concatenate(bounds)) if len(bounds) > 1 else texts.bounds
