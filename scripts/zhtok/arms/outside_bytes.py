@@ -3,15 +3,16 @@
 import re
 import unicodedata
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from zhtok.arms.byte_level import ByteLevelEncoder
+from zhtok.arms.outside_share import shared_ids, shared_tokens
 from zhtok.arms.tokenizer_json import byte_level_patterns, steps_of
 from zhtok.arms.vocabulary import Vocabulary
-from zhtok.text.arrays import CODE_POINTS, Array, Texts, Tokens, joined, string_of
+from zhtok.text.arrays import CODE_POINTS, Array, Texts, Tokens, string_of
 
 if TYPE_CHECKING:
     from zhtok.arms.outside import OutsideEncoder
@@ -73,34 +74,28 @@ class OutsideByteEncoder(ByteLevelEncoder):
         ]
         return texts if after == before else Texts.of(after)
 
-    def _stretches(self, texts: Texts) -> list[tuple[bool, int, int]]:
-        """Ranges of documents, each with whether it is for the library."""
+    def _for_library(self, texts: Texts) -> Array:
+        """Those documents."""
         if not (self.forms or self.matched):
-            return [(False, 0, len(texts))]
-        places = np.flatnonzero(self._is_doubtful.take(texts.chars))
-        is_odd = np.zeros(len(texts), bool)
-        for document in np.unique(np.searchsorted(texts.bounds, places, "right") - 1).tolist():
+            return texts.bounds[:0]
+
+        def is_odd(document: int) -> bool:
             text = string_of(texts.chars[texts.bounds[document] : texts.bounds[document + 1]])
             is_normal = all(unicodedata.is_normalized(form, text) for form in self.forms)
-            is_odd[document] = not is_normal or bool(self._added_token.search(text))
-        cuts = [0, *(np.flatnonzero(np.diff(is_odd)) + 1).tolist(), len(texts)]
-        return [(bool(is_odd[a:b].any()), a, b) for a, b in pairwise(cuts)]
+            return not is_normal or bool(self._added_token.search(text))
+
+        places = np.flatnonzero(self._is_doubtful.take(texts.chars))
+        documents = np.unique(np.searchsorted(texts.bounds, places, "right") - 1)
+        return np.fromiter(filter(is_odd, documents.tolist()), np.int64)
 
     def ids(self, texts: Texts, word_ends: Array | None = None) -> tuple[Array, Array]:
-        quick = super().ids
-        return joined(
-            (self._library.ids if is_odd else quick)(texts.between(first, last))
-            for is_odd, first, last in self._stretches(texts)
-        )
+        documents = self._for_library(texts)
+        return shared_ids(texts, documents, super().ids, lambda odd: self._library.ids(odd))
 
     def tokens(self, texts: Texts) -> Tokens:
-        quick = super().tokens
-        return Tokens.join(
-            (
-                (self._library.tokens if is_odd else quick)(texts.between(first, last)),
-                texts.bounds[first],
-            )
-            for is_odd, first, last in self._stretches(texts)
+        documents = self._for_library(texts)
+        return shared_tokens(
+            texts, documents, super().tokens, lambda odd: self._library.tokens(odd)
         )
 
 

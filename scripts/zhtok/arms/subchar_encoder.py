@@ -12,10 +12,9 @@ from zhtok.arms.codes import SEPARATOR, numbered
 from zhtok.arms.encoder import Encoder
 from zhtok.arms.vocabulary import CONTROL_TOKENS, UNKNOWN, Vocabulary
 from zhtok.compiled import trie
-from zhtok.compiled.hashing import table_size
 from zhtok.compiled.jit import kernel
 from zhtok.text.arrays import CODE_POINTS, Array, Texts, Tokens, sums_within
-from zhtok.unigram.apply import Unigram, add_pieces
+from zhtok.unigram.apply import Unigram
 
 _CAPITAL_A, _CAPITAL_Z, _SEPARATOR = ord("A"), ord("Z"), ord(SEPARATOR)
 
@@ -146,9 +145,7 @@ class SubcharEncoder(Encoder):
     @cached_property
     def _code_tables(self) -> tuple[Array, Array, Array, Array]:
         parts, codes = Texts.of(self._parts), Texts.of(list(self._codes))
-        nodes, sieve = trie.empty_trie(table_size(len(codes.chars)))
-        code_of = np.zeros(len(nodes), np.uint32)
-        add_pieces(nodes, sieve, code_of, codes.chars, codes.bounds, np.zeros(len(codes)))
+        nodes, _, code_of = trie.trie_of(codes, np.zeros(len(codes)))
         return parts.chars, parts.bounds, nodes, code_of
 
     def resolved(self, ids: Array) -> Array:

@@ -182,9 +182,7 @@ def _merge_until(
             continue
         most_merged = min(pair.end - pair.start, len(cells) // 2)
         # The first merge on a new index always goes ahead, so that indexing again gets further.
-        if used.positions + 2 * most_merged > most_positions and (
-            token > first or not is_new
-        ):
+        if used.positions + 2 * most_merged > most_positions and (token > first or not is_new):
             return token, FULL
         if used.pairs + 2 * len(length) > index.room:
             return token, FULL

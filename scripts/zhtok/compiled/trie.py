@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from zhtok.compiled.hashing import EMPTY, home_slot, pair_key
+from zhtok.compiled.hashing import EMPTY, home_slot, pair_key, table_size
 from zhtok.compiled.jit import helper, kernel, signed
-from zhtok.text.arrays import Array
+from zhtok.text.arrays import Array, Texts
 
 # `edge` is the key (parent, character) with flags above it. A mere prefix has frequency 0.
 NODE = np.dtype([("edge", np.int64), ("log_frequency", np.float64)])
@@ -97,6 +97,24 @@ def empty_trie(slots: int) -> tuple[Array, Array]:
     nodes = np.zeros(DIRECT + slots, NODE)
     nodes["log_frequency"][:DIRECT] = -np.inf
     return nodes, np.zeros(slots // 2, np.uint8)
+
+
+@kernel
+def _add_all(
+    nodes: Array, sieve: Array, id_of: Array, chars: Array, bounds: Array, scores: Array
+) -> None:
+    for id in range(len(scores)):
+        if bounds[id] < bounds[id + 1]:
+            node = add_path(nodes, sieve, chars, bounds[id], bounds[id + 1])
+            nodes[node].log_frequency, id_of[node] = scores[id], id
+
+
+def trie_of(entries: Texts, scores: Array) -> tuple[Array, Array, Array]:
+    """The nodes, the sieve, and each node's place among the entries. Empty ones are left out."""
+    nodes, sieve = empty_trie(table_size(len(entries.chars) + 1))
+    id_of = np.zeros(len(nodes), np.uint32)
+    _add_all(nodes, sieve, id_of, entries.chars, entries.bounds, scores)
+    return nodes, sieve, id_of
 
 
 @kernel

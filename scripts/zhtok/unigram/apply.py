@@ -4,22 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from zhtok.compiled.hashing import table_size
 from zhtok.compiled.jit import helper, kernel
-from zhtok.compiled.trie import MISSING, ROOT, add_path, child, empty_trie, may_have_child
+from zhtok.compiled.trie import MISSING, ROOT, child, may_have_child, trie_of
 from zhtok.text.arrays import Array, Texts
 
 _UNKNOWN_PENALTY = 10  # as in sentencepiece and `tokenizers`
-
-
-@kernel
-def add_pieces(
-    nodes: Array, sieve: Array, id_of: Array, chars: Array, bounds: Array, scores: Array
-) -> None:
-    for id in range(len(scores)):
-        if bounds[id] < bounds[id + 1]:
-            node = add_path(nodes, sieve, chars, bounds[id], bounds[id + 1])
-            nodes[node].log_frequency, id_of[node] = scores[id], id
 
 
 @helper
@@ -41,10 +30,7 @@ def encode(
     unknown_score: float,
     alone: int,
 ) -> tuple[Array, Array, Array]:
-    """Ids, their bounds by document, and their cuts in `chars`.
-
-    Unknown characters in a row are one token, unless one of them is the character `alone`.
-    """
+    """Ids, their bounds by document, and their cuts in `chars`."""
     best = np.full(len(chars) + 1, -np.inf)
     last_id, last_start = np.empty(len(best), np.uint32), np.empty(len(best), np.int32)
     ids, cuts = np.empty(len(chars), np.uint32), np.empty(len(best), np.int32)
@@ -55,7 +41,7 @@ def encode(
         best[first] = 0.0
         for start in range(first, stop):
             node, end = child(nodes, ROOT, chars[start]), start + 1
-            if node == MISSING:
+            if node == MISSING or nodes[node].log_frequency == -np.inf:
                 _consider(
                     best, last_id, last_start, end, best[start] + unknown_score, unknown, start
                 )
@@ -82,14 +68,19 @@ def encode(
 
 
 class Unigram:
-    """`pieces` and `scores` are by id. No text is cut into an empty piece."""
+    """`pieces` and `scores` are by id. No text is cut into an empty piece.
 
-    def __init__(self, pieces: Sequence[str], scores: Array, unknown: int) -> None:
-        spelled = Texts.of(pieces)
-        nodes, sieve = empty_trie(table_size(len(spelled.chars)))
-        id_of = np.zeros(len(nodes), np.uint32)
-        add_pieces(nodes, sieve, id_of, spelled.chars, spelled.bounds, scores)
-        self.tables = nodes, sieve, id_of, unknown, scores.min() - _UNKNOWN_PENALTY, ord("[")
+    Unknown characters in a row are one token, unless one of them is the character `alone`.
+    """
+
+    def __init__(self, pieces: Sequence[str], scores: Array, unknown: int, alone: str = "") -> None:
+        lowest = scores.min() - _UNKNOWN_PENALTY
+        self.tables = (
+            *trie_of(Texts.of(pieces), scores),
+            unknown,
+            lowest,
+            ord(alone) if alone else -1,
+        )
 
     def cut(self, texts: Texts) -> tuple[Array, Array, Array]:
         return encode(texts.chars, texts.bounds, *self.tables)

@@ -148,5 +148,6 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
     if quick := on_kernels(vocabulary):
         return quick
     from zhtok.arms.outside import OutsideEncoder
+    from zhtok.arms.outside_words import word_encoder
 
-    return OutsideEncoder(vocabulary)
+    return word_encoder(vocabulary) or OutsideEncoder(vocabulary)

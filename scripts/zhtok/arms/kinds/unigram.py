@@ -62,7 +62,7 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
     first_byte_id = vocabulary.model.get("first_byte_id")
     reserved = len(CONTROL_TOKENS + BYTE_TOKENS * bool(first_byte_id))
     pieces = [""] * reserved + vocabulary.tokens[reserved:]
-    model = Unigram(pieces, np.array(vocabulary.model["scores"]), UNKNOWN)
+    model = Unigram(pieces, np.array(vocabulary.model["scores"]), UNKNOWN, alone="[")
 
     def cut(texts: Texts, _word_ends: Array) -> Tokens:
         tokens = Tokens.tiling(*model.cut(texts))

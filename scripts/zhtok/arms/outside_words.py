@@ -1,0 +1,82 @@
+"""Other people's WordPiece and unigram models on our kernels, wherever those give their ids."""
+
+from functools import cached_property
+
+import numpy as np
+
+from zhtok.arms.outside import OutsideEncoder
+from zhtok.arms.outside_share import shared_ids, shared_tokens
+from zhtok.arms.outside_split import NO_MARK, OutsideSplit
+from zhtok.arms.tokenizer_json import Json, steps_of
+from zhtok.arms.vocabulary import Vocabulary
+from zhtok.arms.wordpiece import WordPiece
+from zhtok.text.arrays import Array, Texts, Tokens, batches, joined
+from zhtok.unigram.apply import Unigram
+
+_BY_CHARACTER = {
+    "BertNormalizer", "Lowercase", "NFC", "NFD", "NFKC", "NFKD", "Precompiled", "StripAccents",
+}  # fmt: skip
+_BATCH = 1 << 15
+
+
+def _split_of(definition: Json) -> tuple[Json, int] | None:
+    """The pre-tokenizer that parts words and the mark that starts each, if the kernels will do."""
+    if any(step["type"] not in _BY_CHARACTER for step in steps_of(definition["normalizer"])):
+        return None
+    if not all(entry["special"] for entry in definition["added_tokens"]):
+        return None
+    match definition["model"], steps_of(definition["pre_tokenizer"]):
+        case {"type": "WordPiece", "unk_token": unknown, "vocab": ids}, [
+            {"type": "BertPreTokenizer"} as splitter
+        ] if unknown in ids:
+            return splitter, NO_MARK
+        case {"type": "Unigram", "unk_id": int(), "byte_fallback": False}, [
+            {"type": "WhitespaceSplit"} as splitter,
+            {"type": "Metaspace", "prepend_scheme": "always", "split": True, "replacement": mark},
+        ]:
+            return splitter, ord(mark)
+    return None
+
+
+class OutsideWordEncoder(OutsideEncoder):
+    """A document with a character that the split cannot answer for is left to `tokenizers`."""
+
+    def __init__(self, vocabulary: Vocabulary, splitter: Json, mark: int) -> None:
+        super().__init__(vocabulary)
+        self._split = OutsideSplit(self._definition["normalizer"], splitter, mark)
+
+    @cached_property
+    def _model(self) -> WordPiece | Unigram:
+        model, special = self._definition["model"], self.vocabulary.special_ids
+        if model["type"] == "WordPiece":
+            return WordPiece(model)
+        pieces = ["" if id in special else name for id, (name, _) in enumerate(model["vocab"])]
+        return Unigram(pieces, np.array([score for _, score in model["vocab"]]), model["unk_id"])
+
+    def _ids_of_string(self, text: str) -> list[int]:
+        return self.ids(Texts.of([text]))[0].tolist()
+
+    def _on_kernels(self, texts: Texts) -> tuple[Array, Array, Array, Array]:
+        """Ids, their bounds by document, their cuts among the symbols, and the symbols' origins."""
+        words = self._split.words(texts)
+        ids, bounds, cuts = self._model.cut(words.texts)
+        return ids, bounds[words.bounds], cuts, words.origins
+
+    def _quick_ids(self, texts: Texts) -> tuple[Array, Array]:
+        parts = (self._on_kernels(texts.between(*each)) for each in batches(texts.bounds, _BATCH))
+        return joined((ids.copy(), bounds) for ids, bounds, _, _ in parts)
+
+    def _quick_tokens(self, texts: Texts) -> Tokens:
+        ids, bounds, cuts, origins = self._on_kernels(texts)
+        return Tokens(ids, bounds, origins[cuts[:-1]], origins[cuts[1:] - 1] + 1)
+
+    def ids(self, texts: Texts, word_ends: Array | None = None) -> tuple[Array, Array]:
+        return shared_ids(texts, self._split.doubtful(texts), self._quick_ids, super().ids)
+
+    def tokens(self, texts: Texts) -> Tokens:
+        return shared_tokens(texts, self._split.doubtful(texts), self._quick_tokens, super().tokens)
+
+
+def word_encoder(vocabulary: Vocabulary) -> OutsideWordEncoder | None:
+    split = _split_of(vocabulary.model["definition"])
+    return OutsideWordEncoder(vocabulary, *split) if split else None
