@@ -4,12 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
-from zhtok.arms.encoder import Encoder
+from zhtok.arms.encoder import Encoder, StringEncoder
 from zhtok.arms.vocabulary import Vocabulary
 from zhtok.bpe import byte_apply
-from zhtok.bpe.byte_names import bytes_of, readable
+from zhtok.bpe.byte_names import all_bytes_of, readable
 from zhtok.bpe.byte_tables import NO_TOKEN, ByteTables, byte_tables, unreachable_ids
-from zhtok.splits.splitter import piece_ends
+from zhtok.splits.splitter import machine_for, piece_ends
 from zhtok.text.arrays import Array, Texts, Tokens, batches, bounds_of, joined, string_of
 
 _BATCH = 1 << 18
@@ -27,15 +27,17 @@ class ByteLevelEncoder(Encoder):
         added: set[int],
         takes_whole_pieces: bool = False,
     ) -> None:
-        super().__init__(vocabulary, self._cut_with_spans, shortcut=lambda: self._ids_of_string)
+        super().__init__(vocabulary, self._cut_with_spans)
         self.merges, self.patterns, self.added = merges, patterns, added
         self.takes_whole_pieces = takes_whole_pieces
         self._caches: list[byte_apply.Cache] = []  # that no thread is using
 
     @cached_property
     def spellings(self) -> list[bytes]:
-        tokens = enumerate(self.vocabulary.tokens)
-        return [name.encode() if id in self.added else bytes_of(name) for id, name in tokens]
+        spellings = all_bytes_of(self.vocabulary.tokens)
+        for id in self.added:
+            spellings[id] = self.vocabulary.tokens[id].encode()
+        return spellings
 
     @cached_property
     def labels(self) -> list[str]:
@@ -74,6 +76,15 @@ class ByteLevelEncoder(Encoder):
 
     def _ids_of_string(self, text: str) -> list[int]:
         return self.ids(Texts.of([text]))[0].tolist()
+
+    def for_strings(self) -> StringEncoder:
+        from zhtok.arms import single_string
+
+        machines = tuple(map(machine_for, self.patterns))
+        if not (machines and all(machines)):
+            return self._ids_of_string
+        cache = byte_apply.new_cache()
+        return single_string.bound(single_string.byte_ids, machines, self.tables, cache)
 
     def _cut_with_spans(self, texts: Texts, _word_ends: Array) -> Tokens:
         """A token covers every character that it has a byte of."""

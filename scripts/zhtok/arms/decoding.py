@@ -1,13 +1,11 @@
 """From a long row of ids to text."""
 
 from array import array
-from codecs import utf_8_decode
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
-import numba
 import numpy as np
 
+from zhtok.compiled.binding import Held, bound
 from zhtok.compiled.cpu import eight_bytes, store_eight_bytes
 from zhtok.compiled.jit import brief_kernel, signed, unsigned
 from zhtok.text.arrays import Array, bounds_of
@@ -17,8 +15,9 @@ _NO_SUCH_ID, _NO_ROOM = -1, -2
 
 
 @brief_kernel
-def _decode(words: Array, utf8: Array, ids: Array, out: Array) -> int:
+def _decode(held: Held, ids: Array, out: Array) -> int:
     """Returns the number of bytes."""
+    words, utf8 = held.tables
     size, eight = unsigned(0), unsigned(8)
     for id in ids:
         if id >= len(words):
@@ -40,28 +39,31 @@ def _decode(words: Array, utf8: Array, ids: Array, out: Array) -> int:
     return signed(size)
 
 
-def row_decoder(spellings: list[bytes]) -> Callable[[Sequence[int]], str]:
-    lengths = np.fromiter(map(len, spellings), np.int64)
-    short = np.array(spellings, f"S{_SHORT}").astype("S8").view(np.int64) | lengths << 56
-    long = _SHORT + 1 << 56 | lengths << 32 | bounds_of(lengths)[:-1]
-    words = np.where(lengths > _SHORT, long, short).view(np.uint64)
-    utf8 = np.frombuffer(bytearray(b"".join(spellings) + bytes(8)), np.uint8)
-    signature = tuple(map(numba.typeof, (words, utf8, array("I"), utf8)))
-    decode_into = partial(_decode.compile(signature), words, utf8)  # type: ignore[attr-defined]
-    buffers: list[Array] = []  # that no thread is using
+class Speller:
+    def __init__(self, spellings: list[bytes]) -> None:
+        lengths = np.fromiter(map(len, spellings), np.int64)
+        short = np.array(spellings, f"S{_SHORT}").astype("S8").view(np.int64) | lengths << 56
+        long = _SHORT + 1 << 56 | lengths << 32 | bounds_of(lengths)[:-1]
+        words = np.where(lengths > _SHORT, long, short).view(np.uint64)
+        utf8 = np.frombuffer(bytearray(b"".join(spellings) + bytes(8)), np.uint8)
+        self._decode_into = bound(_decode, (words, utf8), array("I"), bytearray())
+        self._buffers: list[bytearray] = []  # that no thread is using
 
-    def decode(ids: Sequence[int]) -> str:
-        packed = array("I", ids)
+    def utf8(self, ids: "array[int] | Array") -> bytearray:
+        """`ids` are uint32."""
         try:
-            out = buffers.pop()
+            out = self._buffers.pop()
         except IndexError:
-            out = np.empty(1 << 16, np.uint8)
-        while (size := decode_into(packed, out)) < 0:
+            out = bytearray(1 << 16)
+        while (size := self._decode_into(ids, out)) < 0:
             if size == _NO_SUCH_ID:
                 raise LookupError
-            out = np.empty(4 * len(out), np.uint8)
-        text = utf_8_decode(out.data[:size], "replace", True)[0]
-        buffers.append(out)
-        return text
+            out = bytearray(4 * len(out))
+        spelled = out[:size]
+        self._buffers.append(out)
+        return spelled
 
-    return decode
+    def text(self, ids: Sequence[int]) -> str:
+        packed = array("I")
+        packed.fromlist(ids if isinstance(ids, list) else list(ids))
+        return self.utf8(packed).decode("utf-8", "replace")

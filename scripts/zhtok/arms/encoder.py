@@ -1,6 +1,5 @@
 """A vocabulary put to work: text to tokens, and ids to text."""
 
-from array import array
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
@@ -8,10 +7,12 @@ import numpy as np
 
 from zhtok.arms.kinds import kind_module
 from zhtok.arms.vocabulary import UNKNOWN, Vocabulary
+from zhtok.collector import collector_paused
 from zhtok.text.arrays import CODE_POINTS, Array, Texts, Tokens, batches, joined, positions_in
 
 Cut = Callable[[Texts, Array], Tokens]
 Decoder = Callable[[Sequence[int]], str]
+LinesDecoder = Callable[[Array, Array], bytes | bytearray]
 StringEncoder = Callable[[str], list[int]]
 
 NO_WORD_ENDS = np.empty(0, np.uint8)
@@ -92,32 +93,49 @@ class Encoder:
         """By id, a token as people should see it."""
         return self.vocabulary.tokens
 
+    def _shown(self, hidden: set[int]) -> list[bytes]:
+        return [b"" if id in hidden else each for id, each in enumerate(self.spellings)]
+
     def decoder(self, hidden: set[int]) -> Decoder:
         """Leaves the `hidden` ids out. An id that is not in the vocabulary raises an error."""
-        spellings = [b"" if id in hidden else each for id, each in enumerate(self.spellings)]
+        return spelling_decoder(self._shown(hidden))
 
-        @cache
-        def for_long_rows() -> Decoder:
-            from zhtok.arms.decoding import row_decoder
+    def lines_decoder(self, hidden: set[int]) -> LinesDecoder:
+        """From ids of the vocabulary and their bounds, to UTF-8 with a line end after each row."""
+        from zhtok.arms.decoding import Speller
 
-            return row_decoder(spellings + self.compounds)
+        spellings = [*self._shown(hidden), *self.compounds, b"\n"]
+        speller = Speller(spellings)
+        is_whole = all(each == each.decode(errors="replace").encode() for each in spellings)
 
-        def decode_compounds(ids: Sequence[int]) -> str:
-            if max(ids, default=0) >= len(spellings):
-                raise LookupError
-            return for_long_rows()(self.resolved(np.array(array("I", ids))).tolist())
+        def decode(ids: Array, bounds: Array) -> bytes | bytearray:
+            ids = self.resolved(np.insert(ids, bounds[1:], 0))
+            ids[bounds[1:] + np.arange(len(bounds) - 1)] = len(spellings) - 1
+            utf8 = speller.utf8(ids)
+            return utf8 if is_whole else utf8.decode(errors="replace").encode()
 
-        def decode(ids: Sequence[int]) -> str:
-            if len(ids) > _SHORT_ROW:
-                return for_long_rows()(ids)
-            # A negative id would wrap round to a token.
-            return b"".join([spellings[id if id >= 0 else len(spellings)] for id in ids]).decode(
-                "utf-8", "replace"
-            )
-
-        return decode_compounds if self.compounds else decode
+        return decode
 
 
+def spelling_decoder(spellings: list[bytes]) -> Decoder:
+    @cache
+    def for_long_rows() -> Decoder:
+        from zhtok.arms.decoding import Speller
+
+        return Speller(spellings).text
+
+    def decode(ids: Sequence[int]) -> str:
+        if len(ids) > _SHORT_ROW:
+            return for_long_rows()(ids)
+        # A negative id would wrap round to a token.
+        return b"".join([spellings[id if id >= 0 else len(spellings)] for id in ids]).decode(
+            "utf-8", "replace"
+        )
+
+    return decode
+
+
+@collector_paused()
 def encoder_for(vocabulary: Vocabulary) -> Encoder:
     encoder: Encoder = kind_module(vocabulary.kind).encoder(vocabulary)
     return encoder

@@ -9,7 +9,7 @@ from itertools import chain, pairwise
 import numpy as np
 import tokenizers
 
-from zhtok.arms.encoder import Decoder, Encoder
+from zhtok.arms.encoder import Decoder, Encoder, LinesDecoder
 from zhtok.arms.vocabulary import Vocabulary
 from zhtok.bpe.byte_names import bytes_of, readable
 from zhtok.text.arrays import Array, Texts, Tokens, batches, bounds_of, joined
@@ -131,3 +131,12 @@ class OutsideEncoder(Encoder):
         is_shown = {id: id not in hidden for id in range(len(self.vocabulary.tokens))}
         library = tokenizers.Tokenizer.from_str(json.dumps(self._definition))
         return lambda ids: library.decode([id for id in ids if is_shown[id]], False)
+
+    def lines_decoder(self, hidden: set[int]) -> LinesDecoder:
+        decode_row = self.decoder(hidden)
+
+        def decode(ids: Array, bounds: Array) -> bytes:
+            flat, rows = ids.tolist(), pairwise(bounds.tolist())
+            return "".join([decode_row(flat[start:end]) + "\n" for start, end in rows]).encode()
+
+        return decode

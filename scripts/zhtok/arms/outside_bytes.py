@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from zhtok.arms.byte_level import ByteLevelEncoder
+from zhtok.arms.encoder import StringEncoder
 from zhtok.arms.outside_share import shared_ids, shared_tokens
 from zhtok.arms.tokenizer_json import byte_level_patterns, steps_of
 from zhtok.arms.vocabulary import Vocabulary
-from zhtok.text.arrays import CODE_POINTS, Array, Texts, Tokens, string_of
+from zhtok.text.arrays import CODE_POINTS, Array, Texts, Tokens
 
 if TYPE_CHECKING:
     from zhtok.arms.outside import OutsideEncoder
@@ -74,23 +75,30 @@ class OutsideByteEncoder(ByteLevelEncoder):
         ]
         return texts if after == before else Texts.of(after)
 
+    def _is_odd(self, text: str) -> bool:
+        for form in self.forms:
+            if not unicodedata.is_normalized(form, text):
+                return True
+        return bool(self.matched and self._added_token.search(text))
+
     def _for_library(self, texts: Texts) -> Array:
         """Those documents."""
         if not (self.forms or self.matched):
             return texts.bounds[:0]
 
-        def is_odd(document: int) -> bool:
-            text = string_of(texts.chars[texts.bounds[document] : texts.bounds[document + 1]])
-            is_normal = all(unicodedata.is_normalized(form, text) for form in self.forms)
-            return not is_normal or bool(self._added_token.search(text))
-
         places = np.flatnonzero(self._is_doubtful.take(texts.chars))
         documents = np.unique(np.searchsorted(texts.bounds, places, "right") - 1)
-        return np.fromiter(filter(is_odd, documents.tolist()), np.int64)
+        return documents[np.fromiter(map(self._is_odd, texts.select(documents).strings()), bool)]
 
     def ids(self, texts: Texts, word_ends: Array | None = None) -> tuple[Array, Array]:
         documents = self._for_library(texts)
         return shared_ids(texts, documents, super().ids, lambda odd: self._library.ids(odd))
+
+    def for_strings(self) -> StringEncoder:
+        quick = super().for_strings()
+        if not (self.forms or self.matched):
+            return quick
+        return lambda text: self._library.for_strings()(text) if self._is_odd(text) else quick(text)
 
     def tokens(self, texts: Texts) -> Tokens:
         documents = self._for_library(texts)

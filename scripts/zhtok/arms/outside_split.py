@@ -9,9 +9,10 @@ from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
+import tokenizers
 import unicodedata2
 
-from zhtok.arms.tokenizer_json import Json, document
+from zhtok.arms.tokenizer_json import Json
 from zhtok.compiled.jit import kernel, unsigned
 from zhtok.text.arrays import CODE_POINTS, Array, Texts
 
@@ -31,7 +32,7 @@ class Words(NamedTuple):
 
 
 @kernel
-def _odd_places(chars: Array, rows: Array) -> Array:
+def odd_places(chars: Array, rows: Array) -> Array:
     """Of the characters that are unknown or doubtful."""
     odd, found = np.empty(len(chars), np.int64), 0
     for position in range(len(chars)):
@@ -41,7 +42,7 @@ def _odd_places(chars: Array, rows: Array) -> Array:
 
 
 @kernel
-def _split(
+def split_words(
     chars: Array, bounds: Array, rows: Array, mark: int
 ) -> tuple[Array, Array, Array, Array]:
     """A word that does not start with the `mark` gets one, if there is such a thing."""
@@ -85,18 +86,25 @@ def _can_combine(char: str) -> bool:
 class OutsideSplit:
     """`splitter` is a pre-tokenizer that goes by single characters."""
 
-    def __init__(self, normalizer: Json | None, splitter: Json, mark: int) -> None:
-        import tokenizers
-
-        model = {"type": "WordLevel", "vocab": {}, "unk_token": ""}
-        steps = document(model, None, [normalizer] if normalizer else [], splitter)
-        library = tokenizers.Tokenizer.from_str(json.dumps(steps))
-        self._normalize = library.normalizer.normalize_str if normalizer else str
-        self._pre_tokenize, self._mark = library.pre_tokenizer.pre_tokenize_str, mark
+    def __init__(self, definition: Json, splitter: Json, mark: int) -> None:
+        model, normalizer = (
+            {"type": "WordLevel", "vocab": {}, "unk_token": ""},
+            definition["normalizer"],
+        )
+        # Without the model, it loads at once.
+        steps: Json = {
+            "model": model,
+            "added_tokens": [],
+            "post_processor": None,
+            "pre_tokenizer": splitter,
+        }
+        self.library = tokenizers.Tokenizer.from_str(json.dumps(definition | steps))
+        self._normalize = self.library.normalizer.normalize_str if normalizer else str
+        self._pre_tokenize, self.mark = self.library.pre_tokenizer.pre_tokenize_str, mark
         self._is_precompiled = "Precompiled" in json.dumps(normalizer)
         accented = "e\u0301 \xe9"
         self._combines = self._is_precompiled or self._normalize(accented) != accented
-        self._rows, self._used = np.zeros(CODE_POINTS + _FURTHER_ROWS, _ROW), 0
+        self.rows, self._used = np.zeros(CODE_POINTS + _FURTHER_ROWS, _ROW), 0
         self._filling = Lock()
 
     def _rows_of(self, char: str) -> list[tuple[int, int]]:
@@ -106,12 +114,14 @@ class OutsideSplit:
         for word in words:
             for place, symbol in enumerate(map(ord, word)):
                 rows.append(
-                    (symbol, _IS_WRITTEN | _STARTS_WORD * (not place or symbol == self._mark))
+                    (symbol, _IS_WRITTEN | _STARTS_WORD * (not place or symbol == self.mark))
                 )
         *rows, (symbol, flags) = rows[1:-1] or [(0, 0)]
         rows.append((symbol, flags | _ENDS_WORD * (words[-1] == "a")))
         # Where sentencepiece's normaliser deletes a character, the library's offsets shift.
-        is_doubtful = (self._combines and _can_combine(char)) or (self._is_precompiled and not normal)
+        is_doubtful = (self._combines and _can_combine(char)) or (
+            self._is_precompiled and not normal
+        )
         return [(0, _IS_DOUBTFUL)] if is_doubtful else rows
 
     def _fill(self, code: int) -> None:
@@ -120,21 +130,21 @@ class OutsideSplit:
             rows = [(0, _IS_DOUBTFUL)]
         for symbol, flags in rows[:0:-1]:
             self._used += 1
-            self._rows[CODE_POINTS + self._used], following = (symbol, following, flags), self._used
-        self._rows[code] = rows[0][0], following, rows[0][1] | _IS_KNOWN
+            self.rows[CODE_POINTS + self._used], following = (symbol, following, flags), self._used
+        self.rows[code] = rows[0][0], following, rows[0][1] | _IS_KNOWN
 
     def doubtful(self, texts: Texts) -> Array:
         """The documents that the table cannot answer for, once it has all of their characters."""
         with self._filling:
-            odd = _odd_places(texts.chars, self._rows)
+            odd = odd_places(texts.chars, self.rows)
             if not len(odd):
                 return odd
-            flags, codes = self._rows["flags"], texts.chars[odd]
+            flags, codes = self.rows["flags"], texts.chars[odd]
             for code in np.unique(codes[flags[codes] == 0]).tolist():
                 self._fill(code)
         return np.searchsorted(texts.bounds, odd[flags[codes] & _IS_DOUBTFUL > 0], "right") - 1
 
     def words(self, texts: Texts) -> Words:
         """Of documents that `doubtful` has passed."""
-        symbols, starts, *rest = _split(texts.chars, texts.bounds, self._rows, self._mark)
+        symbols, starts, *rest = split_words(texts.chars, texts.bounds, self.rows, self.mark)
         return Words(Texts(symbols, starts), *rest)

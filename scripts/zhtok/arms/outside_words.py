@@ -1,16 +1,23 @@
 """Other people's WordPiece and unigram models on our kernels, wherever those give their ids."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
+from zhtok.arms import wordpiece
+from zhtok.arms.encoder import Decoder, StringEncoder, spelling_decoder
 from zhtok.arms.outside import OutsideEncoder
 from zhtok.arms.outside_share import shared_ids, shared_tokens
-from zhtok.arms.outside_split import NO_MARK, OutsideSplit
+from zhtok.arms.outside_split import NO_MARK, OutsideSplit, odd_places, split_words
 from zhtok.arms.tokenizer_json import Json, steps_of
 from zhtok.arms.vocabulary import Vocabulary
 from zhtok.arms.wordpiece import WordPiece
+from zhtok.compiled.binding import Held, bound
+from zhtok.compiled.jit import brief_kernel
 from zhtok.text.arrays import Array, Texts, Tokens, batches, joined
+from zhtok.text.strings import document_of
+from zhtok.unigram import apply
 from zhtok.unigram.apply import Unigram
 
 _BY_CHARACTER = {
@@ -38,12 +45,34 @@ def _split_of(definition: Json) -> tuple[Json, int] | None:
     return None
 
 
+@brief_kernel
+def _words_of(text: str, rows: Array, mark: int) -> tuple[Array, Array]:
+    """None at all if a character is unknown or doubtful."""
+    chars, bounds = document_of(text)
+    bounds[1] *= len(odd_places(chars, rows)) == 0
+    return split_words(chars, bounds, rows, mark)[:2]
+
+
+@brief_kernel
+def _wordpiece_ids(held: Held, text: str) -> list[int]:
+    rows, mark, model = held.tables
+    symbols, bounds = _words_of(text, rows, mark)
+    return list(wordpiece.encode(symbols, bounds, *model)[0])
+
+
+@brief_kernel
+def _unigram_ids(held: Held, text: str) -> list[int]:
+    rows, mark, model = held.tables
+    symbols, bounds = _words_of(text, rows, mark)
+    return list(apply.encode(symbols, bounds, *model)[0])
+
+
 class OutsideWordEncoder(OutsideEncoder):
     """A document with a character that the split cannot answer for is left to `tokenizers`."""
 
     def __init__(self, vocabulary: Vocabulary, splitter: Json, mark: int) -> None:
         super().__init__(vocabulary)
-        self._split = OutsideSplit(self._definition["normalizer"], splitter, mark)
+        self._split = OutsideSplit(self._definition, splitter, mark)
 
     @cached_property
     def _model(self) -> WordPiece | Unigram:
@@ -53,8 +82,31 @@ class OutsideWordEncoder(OutsideEncoder):
         pieces = ["" if id in special else name for id, (name, _) in enumerate(model["vocab"])]
         return Unigram(pieces, np.array([score for _, score in model["vocab"]]), model["unk_id"])
 
-    def _ids_of_string(self, text: str) -> list[int]:
-        return self.ids(Texts.of([text]))[0].tolist()
+    def for_strings(self) -> StringEncoder:
+        kernel = _wordpiece_ids if isinstance(self._model, WordPiece) else _unigram_ids
+        quick = bound(kernel, (self._split.rows, self._split.mark, self._model.tables), "")
+        return lambda text: quick(text) or self.ids(Texts.of([text]))[0].tolist()
+
+    def decoder(self, hidden: set[int]) -> Decoder:
+        """These two decoders spell each token by itself, and only the first in another way."""
+        if (self._definition["decoder"] or {}).get("type") not in ("WordPiece", "Metaspace"):
+            return super().decoder(hidden)
+        spell, names = self._split.library.decoder.decode, self.vocabulary.tokens
+        hidden = hidden | self.vocabulary.gaps
+        later = [
+            b"" if id in hidden else spell(["a", name])[1:].encode()
+            for id, name in enumerate(names)
+        ]
+        decode_later = spelling_decoder(later)
+
+        def decode(ids: Sequence[int]) -> str:
+            text = decode_later(ids)
+            for id in ids:
+                if id not in hidden:
+                    return spell([names[id]]) + text[len(later[id].decode()) :]
+            return text
+
+        return decode
 
     def _on_kernels(self, texts: Texts) -> tuple[Array, Array, Array, Array]:
         """Ids, their bounds by document, their cuts among the symbols, and the symbols' origins."""

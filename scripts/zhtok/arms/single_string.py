@@ -1,54 +1,48 @@
 """The encoding kernels for one string, where the cost of a call is most of the cost."""
 
 from collections.abc import Callable
-from functools import partial
 
-import numba
 import numpy as np
-from numba.cpython.unicode import _get_code_point
 
-from zhtok.bpe.apply import encode
+from zhtok.bpe import apply, byte_apply
+from zhtok.compiled import binding
+from zhtok.compiled.binding import Held
 from zhtok.compiled.jit import brief_kernel
-from zhtok.text.arrays import Array
+from zhtok.splits.splitter import cut_further
+from zhtok.text.strings import document_of
+from zhtok.unigram import apply as unigram
 from zhtok.words.counting import look_up
 from zhtok.words.route import word_ends_of
 
 
 @brief_kernel
-def _document(text: str) -> tuple[Array, Array]:
-    chars, bounds = np.empty(len(text), np.uint32), np.empty(2, np.int64)
-    bounds[0], bounds[1] = 0, len(text)
-    for position in range(len(text)):
-        chars[position] = _get_code_point(text, position)
-    return chars, bounds
+def bpe_ids(held: Held, text: str) -> list[int]:
+    chars, bounds = document_of(text)
+    return list(apply.encode(chars, bounds, np.empty(0, np.uint8), *held.tables)[0])
 
 
 @brief_kernel
-def bpe_ids(symbol_of: Array, pilots: Array, entries: Array, merged: Array, text: str) -> list[int]:
-    chars, bounds = _document(text)
-    return list(encode(chars, bounds, np.empty(0, np.uint8), symbol_of, pilots, entries, merged)[0])
+def word_ids(held: Held, text: str) -> list[int]:
+    (chars, bounds), (segmenter, vocabulary) = document_of(text), held.tables
+    return list(look_up(chars, bounds, word_ends_of(chars, bounds, *segmenter), *vocabulary)[0])
 
 
 @brief_kernel
-def word_ids(
-    nodes: Array,
-    sieve: Array,
-    log_total: float,
-    hmm: Array,
-    has_forbidden: bool,
-    table: Array,
-    known: Array,
-    known_cuts: Array,
-    unknown: int,
-    symbol_of: Array,
-    text: str,
-) -> list[int]:
-    chars, bounds = _document(text)
-    word_ends = word_ends_of(chars, bounds, nodes, sieve, log_total, hmm, has_forbidden)
-    return list(look_up(chars, bounds, word_ends, table, known, known_cuts, unknown, symbol_of)[0])
+def unigram_ids(held: Held, text: str) -> list[int]:
+    chars, bounds = document_of(text)
+    return list(unigram.encode(chars, bounds, *held.tables)[0])
+
+
+@brief_kernel
+def byte_ids(held: Held, text: str) -> list[int]:
+    """It keeps the GIL, so all threads can share its cache."""
+    (chars, bounds), (machines, tables, cache) = document_of(text), held.tables
+    ends = np.zeros(len(chars), np.uint8)
+    ends[-1:] = 1
+    for class_of, backward, forward in machines:
+        cut_further(chars, ends, class_of, backward, forward)
+    return list(byte_apply.encode(chars, bounds, ends, tables, cache)[0])
 
 
 def bound(function: Callable[..., list[int]], *tables: object) -> Callable[[str], list[int]]:
-    """The compiled code with its tables filled in. It does not check that it is given a string."""
-    signature = tuple(map(numba.typeof, (*tables, "")))
-    return partial(function.compile(signature), *tables)  # type: ignore[attr-defined]
+    return binding.bound(function, tables, "")

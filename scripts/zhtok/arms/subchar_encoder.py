@@ -4,12 +4,14 @@ No entry joins a part of a code to anything else. So the best cut of each code i
 text is cut as characters, which are a sixth as many as the letters of their codes.
 """
 
+from array import array
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from zhtok.arms.codes import SEPARATOR, numbered
-from zhtok.arms.encoder import Encoder
+from zhtok.arms.encoder import Decoder, Encoder, StringEncoder, spelling_decoder
 from zhtok.arms.vocabulary import CONTROL_TOKENS, UNKNOWN, Vocabulary
 from zhtok.compiled import trie
 from zhtok.compiled.jit import kernel
@@ -128,6 +130,15 @@ class SubcharEncoder(Encoder):
         model, *parts = self._tables
         return Tokens(*_expanded(*model.cut(texts), len(self.vocabulary.tokens), *parts))
 
+    def for_strings(self) -> StringEncoder:
+        from zhtok.arms import single_string
+
+        quick = single_string.bound(single_string.unigram_ids, *self._tables[0].tables)
+        general, size = super().for_strings(), len(self.vocabulary.tokens)
+        if not self.vocabulary.model["homophone_numbers"]:
+            return general
+        return lambda text: ids if not (ids := quick(text)) or max(ids) < size else general(text)
+
     @cached_property
     def spellings(self) -> list[bytes]:
         return [text.encode() for text in self._texts]
@@ -152,3 +163,16 @@ class SubcharEncoder(Encoder):
         ids = ids.astype(np.uint32)
         _resolve(ids, self._first_part, *self._code_tables, len(self._codes))
         return ids
+
+    def decoder(self, hidden: set[int]) -> Decoder:
+        decode_resolved = spelling_decoder(self._shown(hidden) + self.compounds)
+
+        def decode(ids: Sequence[int]) -> str:
+            if (highest := max(ids, default=0)) >= len(self.spellings):
+                raise LookupError
+            has_parts = highest >= self._first_part
+            return decode_resolved(
+                self.resolved(np.array(array("I", ids))).tolist() if has_parts else ids
+            )
+
+        return decode

@@ -1,11 +1,9 @@
 """The interface that users get for every kind of arm."""
 
-import gc
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from functools import cached_property
 from itertools import pairwise
 from numbers import Integral
@@ -13,8 +11,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from zhtok.arms.encoder import Decoder, StringEncoder, encoder_for
+from zhtok.arms.encoder import Decoder, Encoder, StringEncoder, encoder_for
 from zhtok.arms.vocabulary import Vocabulary, frame_of, separators_of
+from zhtok.collector import collector_paused
 from zhtok.errors import InputError
 from zhtok.text.arrays import Array, Texts, batches, bounds_of, code_points, joined, positions_in
 from zhtok.text.characters import normalized
@@ -27,18 +26,6 @@ _CHARACTERS_A_TASK = 1 << 18
 _LONGEST_REMEMBERED, _MOST_REMEMBERED = 32, 1 << 15
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Searching new lists of ints for cycles, again and again, takes as long as encoding."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 class Tokenizer:
     """Text never becomes a control id. One that the vocabulary lacks, like `cls_id`, is None."""
 
@@ -48,16 +35,16 @@ class Tokenizer:
         self._form = vocabulary.normalize
         self._ids_of_string: StringEncoder = self._first_string
         self._recent: dict[str, tuple[int, ...]] = {}
-        self.kind, self.size, self.digest = (
-            vocabulary.kind,
-            len(vocabulary.tokens),
-            vocabulary.digest,
-        )
+        self.kind, self.size = vocabulary.kind, len(vocabulary.tokens)
         roles = ("pad", "unk", "cls", "sep", "mask")
         self.pad_id, self.unk_id, self.cls_id, self.sep_id, self.mask_id = map(
             vocabulary.controls.get, roles
         )
         self.bos_id, self.eos_id = map(frame_of(vocabulary.controls).get, ("bos", "eos"))
+
+    @cached_property
+    def digest(self) -> str:
+        return self._vocabulary.digest
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tokenizer, (self._vocabulary,)
@@ -67,7 +54,8 @@ class Tokenizer:
 
     def _first_string(self, text: str) -> list[int]:
         """The code for single strings is loaded only if it is wanted."""
-        encode, form = self._encoder.for_strings(), self._form
+        with collector_paused():
+            encode, form = self._encoder.for_strings(), self._form
         self._ids_of_string = (lambda text: encode(normalized([text], form)[0])) if form else encode
         return self._ids_of_string(text)
 
@@ -157,7 +145,7 @@ class Tokenizer:
         if allowed_special and not isinstance(texts, str):
             return self._with_special(texts, allowed_special, add_special)
         rows = []
-        with _collector_paused():
+        with collector_paused():
             for ids, bounds in self._in_parts(texts, add_special):
                 flat = self._python_ints.take(ids).tolist()
                 rows += [flat[start:end] for start, end in pairwise(bounds.tolist())]
@@ -222,7 +210,16 @@ class Tokenizer:
             raise InputError(f"Id {wrong} is not in this vocabulary of {self.size}.") from None
 
     @cached_property
-    def _decoders(self) -> list[Decoder]:
-        roles = self.pad_id, self.cls_id, self.sep_id, self.bos_id, self.eos_id
-        hidden = {id for id in roles if id is not None}
-        return [self._encoder.decoder(hidden), self._encoder.decoder(set())]
+    def _decoders(self) -> Mapping[bool, Decoder]:
+        return _Decoders(self._encoder)
+
+
+class _Decoders(dict[bool, Decoder]):
+    """By `keep_special`, each made when it is first wanted."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+
+    def __missing__(self, keep_special: bool) -> Decoder:
+        self[keep_special] = self._encoder.decoder(self._encoder.vocabulary.hidden(keep_special))
+        return self[keep_special]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypedDict
 
+from zhtok.collector import collector_paused
 from zhtok.errors import InputError
 from zhtok.files import json_bytes, read_json
 from zhtok.words.user_dict import UserWords
@@ -78,6 +79,11 @@ class Vocabulary:
         listed = (entry["id"] for entry in added if entry["special"])
         return {*self.controls.values(), *self.model.get("special_ids", ()), *listed}
 
+    def hidden(self, keep_special: bool) -> set[int]:
+        """The ids that decoding leaves out."""
+        roles = () if keep_special else ("pad", "cls", "sep", "bos", "eos")
+        return {self.controls[role] for role in roles if role in self.controls}
+
     @property
     def gaps(self) -> set[int]:
         """Ids that someone else's tokenizer skips."""
@@ -112,6 +118,7 @@ class Vocabulary:
         }
 
 
+@collector_paused()
 def read_vocabulary(folder: Path) -> Vocabulary:
     try:
         header = read_json(folder / "arm.json")

@@ -9,7 +9,7 @@ from zhtok.text.arrays import Array, Texts, code_points
 
 
 @kernel
-def _encode(
+def encode(
     chars: Array,
     bounds: Array,
     nodes: Array,
@@ -56,7 +56,7 @@ class WordPiece:
         nodes, sieve, places = trie_of(Texts.of(list(ids)), np.zeros(len(ids)))
         id_of = np.fromiter(ids.values(), np.uint32)[places]
         prefix, unknown = code_points(model["continuing_subword_prefix"]), ids[model["unk_token"]]
-        self._tables = nodes, sieve, id_of, prefix, unknown, model["max_input_chars_per_word"]
+        self.tables = nodes, sieve, id_of, prefix, unknown, model["max_input_chars_per_word"]
 
     def cut(self, words: Texts) -> tuple[Array, Array, Array]:
-        return _encode(words.chars, words.bounds, *self._tables)
+        return encode(words.chars, words.bounds, *self.tables)

@@ -1,6 +1,7 @@
 """How `tokenizer.json` spells byte-level tokens, with a printable character for each byte."""
 
 import re
+from itertools import accumulate, pairwise
 
 _PRINTABLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
 BYTE_ORDER = _PRINTABLE + [byte for byte in range(256) if byte not in _PRINTABLE]  # GPT-2's ids
@@ -15,6 +16,11 @@ def name_of(spelling: bytes) -> str:
 
 def bytes_of(name: str) -> bytes:
     return name.translate(_TO_BYTE).encode("latin-1", "replace")
+
+
+def all_bytes_of(names: list[str]) -> list[bytes]:
+    joined, cuts = bytes_of("".join(names)), accumulate(map(len, names), initial=0)
+    return [joined[start:end] for start, end in pairwise(cuts)]
 
 
 def readable(spelling: bytes) -> str:

@@ -15,6 +15,7 @@ import numpy as np
 
 from zhtok.bpe import apply
 from zhtok.bpe.merge_table import MergeTable, merge_table
+from zhtok.collector import collector_paused
 from zhtok.text.arrays import CODE_POINTS, Array, Texts, bounds_of
 from zhtok.words.counting import count_words
 
@@ -117,6 +118,7 @@ def unreachable_ids(spellings: list[bytes], byte_ids: Array, table: MergeTable) 
     return np.flatnonzero(np.diff(apply.merge(ids, bounds, seams, table)[1]) > 1).tolist()
 
 
+@collector_paused()
 def byte_tables(spellings: list[bytes], merges: Array, takes_whole_pieces: bool) -> ByteTables:
     """`spellings` are by id, and empty for special tokens. `merges` is as in `merge_table`."""
     short = {spelling: id for id, spelling in enumerate(spellings) if 0 < len(spelling) <= 4}

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -28,25 +29,24 @@ def _folder(name: str) -> Path:
     raise InputError(f"{name} is neither a folder nor an arm. {known}.")
 
 
-def _input_lines() -> Iterator[tuple[int, list[str]]]:
-    """Lines as they arrive, a block at a time, with the first one's number."""
+def _input_blocks() -> Iterator[tuple[int, str]]:
+    """Whole lines as they arrive, each with its line end, and the first one's number."""
     stream = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "surrogateescape")
     number, size = 1, _BYTES_AT_A_TIME if not sys.stdin.isatty() else 1
     while text := stream.read(size):
         text += "" if text.endswith("\n") else stream.readline()
         try:
-            text.encode("utf-16")
+            text.isascii() or text.encode("utf-16")
         except UnicodeEncodeError as error:
             line = number + text.count("\n", 0, error.start)
             raise InputError(
                 f"standard input, line {line}: not valid UTF-8. Convert it with iconv."
             ) from None
-        lines = text.removesuffix("\n").split("\n")
-        yield number, lines
-        number += len(lines)
+        yield number, text if text.endswith("\n") else text + "\n"
+        number += text.count("\n")
 
 
-def _write(content: bytes) -> None:
+def _write(content: bytes | bytearray) -> None:
     sys.stdout.buffer.write(content)
     sys.stdout.buffer.flush()
 
@@ -64,21 +64,29 @@ def encode(vocab: str, add_special: bool) -> None:
     tokenizer = load(_folder(vocab))
     numerals = [f"{id}{end}" for end in " \n" for id in range(tokenizer.size)]
     table = np.array([*numerals, "\n"], "S")
-    for _, lines in _input_lines():
-        _write(_id_lines(*tokenizer.encode_flat(lines, add_special), table))
+    for _, text in _input_blocks():
+        _write(_id_lines(*tokenizer.encode_flat(text.split("\n")[:-1], add_special), table))
+
+
+def _fault(line: str, size: int) -> str:
+    for word in line.split():
+        if re.fullmatch("-?[0-9]+", word) and not (len(word) < 20 and 0 <= int(word) < size):
+            return f"Id {word} is not in this vocabulary of {size}."
+    return "not ids with spaces between."
 
 
 def decode(vocab: str, keep_special: bool) -> None:
-    tokenizer = load(_folder(vocab))
-    for first, lines in _input_lines():
-        texts = []
-        for number, line in enumerate(lines, first):
-            try:
-                texts.append(tokenizer.decode(list(map(int, line.split())), keep_special) + "\n")
-            except ValueError as error:
-                cause = error if isinstance(error, InputError) else "not ids with spaces between."
-                raise InputError(f"standard input, line {number}: {cause}") from None
-        _write("".join(texts).encode())
+    from zhtok.cli.id_lines import parse_ids
+
+    vocabulary = read_vocabulary(_folder(vocab))
+    decode_lines = encoder_for(vocabulary).lines_decoder(vocabulary.hidden(keep_special))
+    size = len(vocabulary.tokens)
+    for first, text in _input_blocks():
+        ids, bounds = parse_ids(np.frombuffer(text.encode(), np.uint8), size)
+        if (good := len(bounds) - 1) < text.count("\n"):
+            cause = _fault(text.split("\n")[good], size)
+            raise InputError(f"standard input, line {first + good}: {cause}")
+        _write(decode_lines(ids, bounds))
 
 
 def _shown(token: str) -> str:

@@ -9,7 +9,7 @@ from zhtok.arms.vocabulary import BYTE_TOKENS, CONTROL_TOKENS, UNKNOWN, Vocabula
 from zhtok.config.sections import Count
 
 if TYPE_CHECKING:
-    from zhtok.arms.encoder import Encoder
+    from zhtok.arms.encoder import Encoder, StringEncoder
     from zhtok.arms.training import TrainingCorpus
 
 
@@ -68,4 +68,13 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
         tokens = Tokens.tiling(*model.cut(texts))
         return unknown_as_bytes(tokens, texts, first_byte_id) if first_byte_id else tokens
 
-    return Encoder(vocabulary, cut)
+    def shortcut() -> "StringEncoder":
+        from zhtok.arms import single_string
+
+        quick = single_string.bound(single_string.unigram_ids, *model.tables)
+        general = Encoder(vocabulary, cut).for_strings()
+        if first_byte_id:
+            return lambda text: general(text) if UNKNOWN in (ids := quick(text)) else ids
+        return quick
+
+    return Encoder(vocabulary, cut, shortcut=shortcut)

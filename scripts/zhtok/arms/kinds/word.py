@@ -69,7 +69,7 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
         from zhtok.arms import single_string
 
         return single_string.bound(
-            single_string.word_ids, *shared_segmenter(user_words).tables, *tables
+            single_string.word_ids, shared_segmenter(user_words).tables, tables
         )
 
     return Encoder(vocabulary, cut, segment, shortcut if is_alone is None else None)
