@@ -1,81 +1,119 @@
-"""A one-node Slurm cluster for tests, in a network namespace that has only loopback."""
+"""A Slurm cluster for tests. Each host is a network namespace, and none has a way out."""
 
 import os
+import signal
 import socket
 import subprocess
 import tempfile
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-# A job step forgets SLURM_CONF, so the file must also be where Slurm looks by default.
+# A job step forgets SLURM_CONF, so the file must be where Slurm looks by default.
 SYSTEM_CONFIG = Path("/etc/slurm/slurm.conf")
+NETWORK = "10.77.0"  # the controller is .100, and node1 is .1
 
 
-def _settings(folder):
+@dataclass
+class Cluster:
+    prefix: list[str]  # the words to put before a command so that it runs on the controller's host
+    nodes: dict[str, str]  # each node's namespace
+
+    def processes_on(self, node):
+        return list(map(int, _ip("netns", "pids", self.nodes[node]).split()))
+
+    def kill(self, node):
+        """As a power cut would: its link goes first, so that nothing says goodbye."""
+        _ip("-n", self.nodes[node], "link", "set", "eth0", "down")
+        while processes := self.processes_on(node):
+            for process in processes:
+                with suppress(ProcessLookupError):
+                    os.kill(process, signal.SIGKILL)
+
+
+def _ip(*words):
+    return subprocess.check_output(["ip", *words], text=True)
+
+
+def _settings(folder, nodes):
     host = socket.gethostname().partition(".")[0]
+    addresses = ",".join(f"{NETWORK}.{number}" for number in range(1, nodes + 1))
     return {
         "ClusterName": "zhtok",
         "SlurmUser": "root",
-        "SlurmctldHost": f"{host}(127.0.0.1)",
-        "CommunicationParameters": "NoInAddrAny,NoCtldInAddrAny",
+        "SlurmctldHost": f"{host}({NETWORK}.100)",
         "AuthInfo": f"socket={folder}/munge",
         "StateSaveLocation": folder,
-        "SlurmdSpoolDir": folder,
+        "SlurmdSpoolDir": folder / "%n",
         "SlurmctldPidFile": folder / "controller.pid",
-        "SlurmdPidFile": folder / "node.pid",
+        "SlurmdPidFile": folder / "%n.pid",
         "ProctrackType": "proctrack/linuxproc",
         "SelectType": "select/cons_tres",
         "SelectTypeParameters": "CR_Core_Memory",
         "SchedulerParameters": "batch_sched_delay=0",
         "SlurmdParameters": "config_overrides",
-        "NodeName": f"{host} NodeAddr=127.0.0.1 CPUs=8 RealMemory=16000",
+        "SlurmdTimeout": 20,
+        "MinJobAge": 0,  # squeue never forgets a job
+        "NodeName": f"node[1-{nodes}] NodeAddr={addresses} CPUs=8 RealMemory=16000",
         "PartitionName": "test Nodes=ALL Default=YES",
     }
 
 
+def _make_hosts(stack, nodes):
+    """Nodes with a cable each to a bridge on the controller's host."""
+
+    def add(name):
+        _ip("netns", "add", namespace := f"zhtok-{os.getpid()}-{name}")
+        stack.callback(_ip, "netns", "delete", namespace)
+        _ip("-n", namespace, "link", "set", "lo", "up")
+        return namespace
+
+    def connect(namespace, device, number):
+        _ip("-n", namespace, "address", "add", f"{NETWORK}.{number}/24", "dev", device)
+        _ip("-n", namespace, "link", "set", device, "up")
+
+    cluster = Cluster(["ip", "netns", "exec", hub := add("controller")], {})
+    _ip("-n", hub, "link", "add", "switch", "type", "bridge")
+    connect(hub, "switch", 100)
+    for number in range(1, nodes + 1):
+        node = f"node{number}"
+        namespace = cluster.nodes[node] = add(node)
+        _ip("-n", hub, "link", "add", node, "type", "veth", "peer", "eth0", "netns", namespace)
+        _ip("-n", hub, "link", "set", node, "master", "switch", "up")
+        connect(namespace, "eth0", number)
+    return cluster
+
+
 @contextmanager
-def slurm_cluster():
-    """Yields the words to put before a command so that it sees the cluster."""
+def slurm_cluster(nodes=1):
     assert not SYSTEM_CONFIG.exists(), "this machine has a Slurm of its own"
-    namespace = f"zhtok-{os.getpid()}"
-    inside = ["ip", "netns", "exec", namespace]
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         folder.chmod(0o755)
-        subprocess.run(["ip", "netns", "add", namespace], check=True)
-        stack.callback(subprocess.run, ["ip", "netns", "delete", namespace])
-        subprocess.run([*inside, "ip", "link", "set", "lo", "up"], check=True)
-        # getaddrinfo ignores IPv4 while 127.0.0.1 is the only address.
-        subprocess.run([*inside, "ip", "address", "add", "127.0.0.2/8", "dev", "lo"], check=True)
-
-        (folder / "slurm.conf").write_text(
-            "".join(f"{key}={value}\n" for key, value in _settings(folder).items())
-        )
+        cluster, settings = _make_hosts(stack, nodes), _settings(folder, nodes)
+        (folder / "slurm.conf").write_text("".join(f"{k}={v}\n" for k, v in settings.items()))
         (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
         SYSTEM_CONFIG.symlink_to(folder / "slurm.conf")
         stack.callback(SYSTEM_CONFIG.unlink)
-        inside += ["env", f"SLURM_CONF={folder}/slurm.conf"]
         (folder / "key").touch(0o600)
         (folder / "key").write_bytes(os.urandom(128))
 
-        def start(*command, until):
-            log = stack.enter_context((folder / f"{command[0]}.log").open("w+"))
+        def start(*command, until, host=cluster.prefix):
+            log = stack.enter_context(tempfile.NamedTemporaryFile(dir=folder))
             daemon = stack.enter_context(
-                subprocess.Popen([*inside, *command], stdout=log, stderr=log)
+                subprocess.Popen([*host, *command], stdout=log, stderr=log)
             )
             stack.callback(daemon.terminate)
             deadline = time.monotonic() + 60
             while not until():
-                assert daemon.poll() is None and time.monotonic() < deadline, Path(
-                    log.name
-                ).read_text()
+                is_starting = daemon.poll() is None and time.monotonic() < deadline
+                assert is_starting, Path(log.name).read_text()
                 time.sleep(0.2)
 
-        def node_state():
-            return subprocess.run(
-                [*inside, "sinfo", "--noheader", "--format=%T"], capture_output=True
-            ).stdout
+        def states():
+            command = [*cluster.prefix, "sinfo", "--noheader", "--Node", "--format=%N:%T"]
+            return subprocess.run(command, capture_output=True, text=True).stdout.split()
 
         files = [
             f"--{option}={folder}/{name}"
@@ -87,6 +125,11 @@ def slurm_cluster():
             )
         ]
         start("munged", "--foreground", "--force", *files, until=(folder / "munge").exists)
-        start("slurmctld", "-D", until=node_state)
-        start("slurmd", "-D", until=lambda: node_state() == b"idle\n")
-        yield inside
+        start("slurmctld", "-D", until=states)
+        for node, namespace in cluster.nodes.items():
+            host = ["ip", "netns", "exec", namespace]
+            stack.callback(cluster.kill, node)
+            start(
+                "slurmd", "-D", "-N", node, host=host, until=lambda n=node: f"{n}:idle" in states()
+            )
+        yield cluster

@@ -6,12 +6,16 @@ import runpy
 import subprocess
 import sys
 import sysconfig
+import time
 import tomllib
+from contextlib import suppress
 from importlib.metadata import distributions
+from pathlib import Path
 
 import pytest
 import yaml
 
+from cluster import slurm_cluster
 from support import ROOT, SMALL_ARMS, Project, lines, news
 
 PIN = runpy.run_path(str(ROOT / "envs/pin.py"))
@@ -20,6 +24,7 @@ VERSIONS = (
     PIN["versions_in"](PYPROJECT["tool"]["uv"]["constraint-dependencies"])
     | PIN["direct_versions"]()
 )
+ON_SLURM = ["--profile", ROOT / "workflow/profiles/slurm", "--slurm-no-account"]
 
 
 def test_every_installed_package_is_pinned():
@@ -135,11 +140,10 @@ def test_conda_gives_the_same_results(tmp_path, bare_snakemake):
 @pytest.mark.slurm
 def test_slurm_gives_the_same_shards(tmp_path, slurm):
     project = small_project(tmp_path / "cluster")
-    options = ["--profile", ROOT / "workflow/profiles/slurm", "--slurm-no-account"]
 
     def submit(fails=False):
         done = subprocess.run(
-            [*slurm, *project.command(*options, "--retries", "1")],
+            [*slurm.prefix, *project.command(*ON_SLURM, "--retries", "1")],
             cwd=project.folder,
             capture_output=True,
             text=True,
@@ -157,6 +161,48 @@ def test_slurm_gives_the_same_shards(tmp_path, slurm):
     output = submit(fails=True)
     first, retry = map(int, dict.fromkeys(re.findall(r"mem_mb=(\d+)", last_log(project))))
     assert "zhtok: data/b.jsonl, line 1: not valid JSON" in output and retry == 2 * first
+
+
+def job_half_done(cluster, project):
+    """A node, and the log of a job on it that has written some of its shards."""
+    for node in cluster.nodes:
+        for process in cluster.processes_on(node):
+            with suppress(OSError):
+                words = Path(f"/proc/{process}/cmdline").read_text().split("\0")
+                if words[1:] and words[1].endswith("scripts/encode.py"):
+                    log = project.folder / words[words.index("--log") + 1]
+                    if 0 < log.read_text().count("wrote") < 20:
+                        return node, log
+    return None
+
+
+@pytest.mark.slurm
+@pytest.mark.heavy
+def test_three_nodes_of_which_one_dies_give_a_local_runs_bytes(tmp_path):
+    project, local = Project(tmp_path / "cluster"), Project(tmp_path / "local")
+    for each in (project, local):
+        each.config |= {"arms": SMALL_ARMS[1:], "piece_bytes": 3000, "job_bytes": 500_000}
+        each.write("data/a.txt", lines(news(4000)))
+    expected = local.build("all").results()
+
+    with slurm_cluster(nodes=3) as cluster, (tmp_path / "output").open("w") as output:
+        command = [*cluster.prefix, *project.command(*ON_SLURM)]
+        run = subprocess.Popen(command, cwd=project.folder, stdout=output, stderr=output)
+        try:
+            while not (found := job_half_done(cluster, project)):
+                assert run.poll() is None, Path(output.name).read_text()
+                time.sleep(0.02)
+            cluster.kill(found[0])
+            assert "finished" not in found[1].read_text()
+            assert run.wait(900) == 0, Path(output.name).read_text()
+        finally:
+            run.kill()
+        listing = [*cluster.prefix, "squeue", "--noheader", "--states=all", "--format=%T %N %k"]
+        jobs = [line.split() for line in subprocess.check_output(listing, text=True).splitlines()]
+
+    assert {job[1] for job in jobs if job[-1].startswith("rule_read")} == set(cluster.nodes)
+    assert any(job[0] == "NODE_FAIL" for job in jobs)
+    assert project.results() == expected
 
 
 @pytest.mark.install

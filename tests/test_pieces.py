@@ -1,17 +1,34 @@
 """Cutting a corpus into pieces, jobs and splits, at any size."""
 
 import gzip
+import hashlib
 import resource
 import subprocess
 import sys
+from collections import Counter
+from contextlib import chdir
+from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corpus_files import as_parquet, read, read_by_workflow, table
 from support import SMALL_ARMS, Project, jsonl, lines, news, trained
-from zhtok.corpus import discover
+from zhtok.config.sources import Source
+from zhtok.config.validate import validate_config
+from zhtok.corpus import discover, packed_text, spans
+from zhtok.corpus.formats.blocks import pieces_of
+from zhtok.corpus.listing import read_listing
+from zhtok.corpus.piece_arrays import load_rejected, load_texts
+from zhtok.corpus.read import read_batch
+from zhtok.files import read_json
+from zhtok.jobs.job import Job
+from zhtok.text.arrays import Texts
+from zhtok.workflow.batches import list_sources
+from zhtok.workflow.digests import DigestCache
 
 
 def test_jobs_follow_size_and_not_the_number_of_files(project):
@@ -34,6 +51,71 @@ def test_one_compressed_file_spreads_over_jobs(project):
         400
     )
     assert len(list(project.folder.glob("zhtok-work/logs/encode/*"))) > 2
+
+
+def group_of(path, **source):
+    source = Source(path=str(path), format="text", **source)
+    return discover.group_files(0, source, discover.find_files(source)[0])[0]
+
+
+@settings(max_examples=300)
+@given(st.text("甲a\n\r\ufeff", max_size=60), st.integers(1, 12), st.integers(1, 30))
+def test_the_spans_of_a_file_have_the_pieces_of_the_whole(tmp_path_factory, text, size, job_bytes):
+    def pieces(groups):
+        found = (piece for group in groups for piece in pieces_of(group, size))
+        return [(name, [each.identity for each in blocks]) for name, blocks in found]
+
+    (path := tmp_path_factory.getbasetemp() / "spans.txt").write_bytes(f"{text}末".encode())
+    whole, (digest, marks) = group_of(path), spans.survey(path, size)
+    assert digest == hashlib.sha256(path.read_bytes()).hexdigest()
+    assert pieces(spans.split_group(whole, marks, job_bytes)) == pieces([whole])
+    assert len(marks) == len(pieces([whole]))
+
+
+def test_a_file_that_must_be_read_from_its_start_has_no_spans(project):
+    def is_split(content, **source):
+        group = group_of(project.write("a", content), **source)
+        return spans.has_plain_lines(group.files[0], group.source)
+
+    assert is_split("甲\n")
+    assert not is_split(gzip.compress(b"a\n")) and not is_split("甲\n", document="paragraph")
+    assert not is_split("甲\n".encode("gb18030"), encoding="gb18030")
+
+
+def test_large_files_are_read_by_several_jobs_which_name_the_right_lines(project):
+    texts = [f"第{number}篇" * 20 for number in range(80)]
+    project.write("data/a.json", jsonl(texts[:40]) + "{\n")
+    project.write("data/b.parquet", as_parquet(text=[*texts[40:], None]))
+    config = validate_config({"corpus": {"path": "data", "skip_bad": True}})
+    config, pieces = replace(config, piece_bytes=500, job_bytes=2000), []
+    with chdir(project.folder):
+        listed = list_sources(Path(), config.corpus, "corpus", config, DigestCache(Path("cache")))
+        for path, content in listed.items():
+            path.write_bytes(content)
+        for batch in (batches := read_json(Path("batches.json"))):
+            groups = read_listing(Path(f"{batch['name']}.json"))
+            pieces += read_batch(Job("read", "", ""), groups, config.piece_bytes, 0, None)
+        pieces.sort(key=lambda piece: piece["name"])
+        assert [text for piece in pieces for text in load_texts(piece, "train").strings()] == texts
+        rejected = [row[:2] for piece in pieces for row in load_rejected(piece)]
+    assert rejected == [["a.json", 41], ["b.parquet", 41]]
+    assert max(batch["text_size"] for batch in batches) <= config.job_bytes + 3
+
+
+@given(
+    st.lists(st.integers(0, 0x10FFFF) | st.integers(0xFFFE, 0x10000), max_size=400),
+    st.integers(1, 70),
+)
+def test_packed_text_comes_back(code_points, repeats):
+    chars = np.repeat(np.array(code_points, np.uint32), repeats)
+    assert packed_text.unpack(packed_text.pack(chars)).tolist() == chars.tolist()
+    counted = packed_text.count_characters(chars).tolist()
+    assert counted == list(map(list, Counter(chars.tolist()).items()))
+
+
+def test_chinese_is_packed_in_under_two_bytes_a_character():
+    chars = Texts.of(news(3000)).chars
+    assert sum(part.nbytes for part in packed_text.pack(chars)) < 1.8 * len(chars)
 
 
 @pytest.mark.parametrize("unit", ["哈", "中华人民共和国研究生命的起源他说"])
@@ -116,6 +198,7 @@ def test_other_piece_sizes_give_the_same_vocabularies(tmp_path_factory):
         project = Project(tmp_path_factory.mktemp("sizes"), arms=arms, heldout=0.1, **sizes)
         project.write("data/a.txt", lines(news(250)))
         project.build()
+        assert (len(list(project.folder.glob("zhtok-work/logs/read/*"))) > 1) == bool(sizes)
         outcomes.append(
             (project.results("vocab"), project.ids("word"), project.ids("bpe", "heldout"))
         )

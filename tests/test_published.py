@@ -14,7 +14,7 @@ import pytest
 from corpus_files import as_arrow, as_parquet, read
 from support import ZHTOK, jsonl, lines, news, run_zhtok
 from zhtok.config.validate import validate_config
-from zhtok.corpus.discover import FORMATS_BY_ROLE, find_files, group_files
+from zhtok.corpus.discover import find_files, group_files
 from zhtok.errors import InputError
 from zhtok.metrics.references import write_references
 
@@ -174,11 +174,7 @@ def references(project, role, source):
     (source,) = getattr(
         validate_config({role: source | {"path": str(project.folder / role)}}), role
     )
-    groups = {
-        "gold": [],
-        "labelled": [],
-        role: group_files(0, source, find_files(source, FORMATS_BY_ROLE[role])[0]),
-    }
+    groups = {"gold": [], "labelled": [], role: group_files(0, source, find_files(source, role)[0])}
     write_references(path := project.folder / "references.json", **groups, normalize=None)
     return json.loads(path.read_bytes())[role][role]
 

@@ -19,8 +19,8 @@ from zhtok.clicklogs.reading import LogPiece, RejectedRows
 from zhtok.clicklogs.tally import Tally
 from zhtok.config.sources import Source
 from zhtok.config.validate import validate_config
-from zhtok.corpus.discover import InputFile
 from zhtok.corpus.formats.parse import Block
+from zhtok.corpus.input_file import InputFile
 from zhtok.errors import InputError
 
 CONFIG = yaml.safe_load((ROOT / "config/clicklog.yaml").read_text())

@@ -13,9 +13,10 @@ import yaml
 
 from zhtok.config.sources import Source
 from zhtok.config.validate import validate_config
-from zhtok.corpus.discover import FORMATS_BY_ROLE, InputFile, find_files
+from zhtok.corpus.discover import find_files
 from zhtok.corpus.formats.blocks import as_read, blocks_of
 from zhtok.corpus.formats.parse import parse
+from zhtok.corpus.input_file import InputFile
 from zhtok.errors import InputError
 
 _DOCUMENTS, _CHARACTERS = 3, 70
@@ -36,7 +37,7 @@ def _documents(files: list[InputFile], source: Source) -> Iterator[str]:
 
 
 def _show(role: str, source: Source) -> None:
-    files, unread = find_files(source, FORMATS_BY_ROLE[role])
+    files, unread = find_files(source, role)
     for form, count in Counter(file.format for file in files).items():
         own = [file for file in files if file.format == form]
         read_as = as_read(own[0], source).format

@@ -74,7 +74,7 @@ def _write_index(file: Path, schema: Records, groups: list[FileGroup], pieces: l
             files += [about["file"]] * len(rows.keys)
             blank += about["blank"]
     slots = _number_keys(np.concatenate(keys), np.concatenate(lines), files, groups, rejected)
-    check_pieces(groups[0].source, [account := rejected.account()])
+    check_pieces(groups, [account := rejected.account()])
     kept = sum(good for _, good, _ in account["file_counts"])
     outcomes = Counter(kept=kept, blank=blank, rejected=len(account["rejected"]))
     about = {"pieces": pieces, "other_names": [*others], "lines": outcomes}

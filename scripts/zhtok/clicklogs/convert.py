@@ -55,5 +55,5 @@ def convert_batch(
         return account | {"name": str(name), "source": piece.source.name, "sha256": sha256}
 
     shards = list(job.map(convert, log_pieces(groups, piece_bytes)))
-    check_pieces(groups[0].source, shards)
+    check_pieces(groups, shards)
     return shards

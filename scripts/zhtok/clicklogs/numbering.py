@@ -45,7 +45,7 @@ def count_ids(
         for ids, amounts, common_rows in found:
             table.add(ids, amounts)
             np.add.at(uses, common_rows, 1)
-    check_pieces(groups[0].source, accounts)
+    check_pieces(groups, accounts)
     ids, counts = table.items()
     save_arrays(file, common.pieces, ids=ids, counts=counts, uses=uses)
     return file

@@ -6,10 +6,11 @@ from typing import Any
 
 from zhtok.clicklogs.parser import Chunk, LogParser
 from zhtok.config.sources import Source
-from zhtok.corpus.discover import FileGroup, InputFile
+from zhtok.corpus.discover import FileGroup
 from zhtok.corpus.formats.blocks import pieces_of
 from zhtok.corpus.formats.checks import check_most_is_kept
 from zhtok.corpus.formats.parse import Block, Fault, refusal
+from zhtok.corpus.input_file import InputFile
 
 
 @dataclass
@@ -58,5 +59,6 @@ class RejectedRows:
         return {"rejected": self._rows, "file_counts": self._file_counts}
 
 
-def check_pieces(source: Source, accounts: Iterable[Mapping[str, Any]]) -> None:
-    check_most_is_kept(source, (row for account in accounts for row in account["file_counts"]))
+def check_pieces(groups: list[FileGroup], accounts: Iterable[Mapping[str, Any]]) -> None:
+    counts = (row for account in accounts for row in account["file_counts"])
+    check_most_is_kept(groups[0].source, counts, (group.files[0] for group in groups))

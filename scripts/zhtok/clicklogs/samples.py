@@ -10,8 +10,8 @@ from zhtok.clicklogs.common import AMBIGUOUS, CommonIndex
 from zhtok.clicklogs.parser import Chunk, LogParser
 from zhtok.clicklogs.reading import LogPiece, RejectedRows
 from zhtok.config.records import Records
-from zhtok.corpus.discover import InputFile
 from zhtok.corpus.formats.parse import Fault
+from zhtok.corpus.input_file import InputFile
 from zhtok.errors import InputError
 from zhtok.text.arrays import Array
 

@@ -14,7 +14,7 @@ from zhtok.config.records import Records
 from zhtok.files import write_json
 from zhtok.jobs import ledger
 from zhtok.jobs.job import Job
-from zhtok.report.style import new_figure, save
+from zhtok.report.style import WIDTH, new_figure, save
 from zhtok.tables import write_csv, write_rejected
 
 _LEFT_OUT_SHOWN = 25
@@ -64,7 +64,7 @@ def _account(
 
 def _bars(axes: Axes, title: str, sizes: list[float], colours: list[str], form: str) -> None:
     bars = axes.barh(range(len(sizes)), sizes, color=colours)
-    axes.bar_label(bars, fmt=form, padding=3, fontsize=8)
+    axes.bar_label(bars, fmt=form, padding=3, fontsize=7)
     axes.set(title=title, xlim=(0, 1.25 * max([*sizes, 1])))
     axes.grid(axis="y", visible=False)
     if "%" in form:
@@ -76,7 +76,8 @@ def _plot(account: list[Line]) -> Figure:
     shown = [line for line in account if line.item == "field"] + left_out[:_LEFT_OUT_SHOWN]
     shown += [line for line in account if line.item == "label" or line[:2] == ("lines", "rejected")]
     forms = {"field": "{}", "left_out": "{} (left out)", "label": "label {}", "lines": "{} rows"}
-    figure = new_figure(8.5, 1.1 + 0.23 * len(shown))
+    figure = new_figure(0.9 + 0.18 * len(shown))
+    figure.set_figwidth(2 * WIDTH)
     colours = [_COLOURS[line.item] for line in shown]
     counts = [float(line.values_per_row) for line in shown if line.values_per_row != ""]
     rare = [float(line.rare_share) for line in shown if line.rare_share != ""]

@@ -47,6 +47,10 @@ class Source(Section):
             raise ValueError(f"unknown encoding {self.encoding!r}; {hint}") from None
 
     @property
+    def is_utf8(self) -> bool:
+        return codecs.lookup(self.encoding).name in ("utf-8", "utf-8-sig")
+
+    @property
     def text_fields(self) -> tuple[str, ...]:
         return (self.text_field,) if isinstance(self.text_field, str) else self.text_field
 

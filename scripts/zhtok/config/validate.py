@@ -15,7 +15,7 @@ from zhtok.arms.vocabulary import Header, user_words_in
 from zhtok.config import OVERALL, Config, section_in, to_json
 from zhtok.config.sections import FolderName
 from zhtok.config.sources import Source
-from zhtok.corpus.discover import root_of
+from zhtok.corpus.input_file import root_of
 from zhtok.errors import InputError
 from zhtok.files import digest_of, read_json
 from zhtok.words.user_dict import UserWords

@@ -8,9 +8,21 @@ import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from zhtok.files import replacing
-from zhtok.text.arrays import Array, Texts
+from zhtok.text.arrays import Array, Texts, bounds_of
 
 _ALIGNMENT = 64
+
+
+def narrowed(counts: Array) -> Array:
+    """In the smallest type that holds them."""
+    return counts.astype(np.min_scalar_type(counts.max(initial=0)))
+
+
+def _arrays_of(name: str, texts: Texts) -> dict[str, Array]:
+    from zhtok.corpus.packed_text import pack  # jobs that touch no text are spared Numba
+
+    parts = pack(texts.chars)._asdict() | {"lengths": narrowed(texts.lengths)}
+    return {f"{name}.{part}": array for part, array in parts.items()}
 
 
 def save_arrays(path: Path, about: object = None, **named: Array | Texts) -> None:
@@ -18,7 +30,7 @@ def save_arrays(path: Path, about: object = None, **named: Array | Texts) -> Non
     arrays: dict[str, Array] = {}
     for name, value in named.items():
         if isinstance(value, Texts):
-            arrays |= {f"{name}.chars": value.chars, f"{name}.bounds": value.bounds}
+            arrays |= _arrays_of(name, value)
         else:
             arrays[name] = value
     places, end = {}, 0
@@ -47,5 +59,12 @@ class ArrayFile:
         dtype, shape, start, size = self._places[name]
         return self._bytes[start : start + size].view(descr_to_dtype(dtype)).reshape(shape)
 
+    def lengths(self, name: str) -> Array:
+        """Of the texts of this name, without unpacking them."""
+        return self[f"{name}.lengths"].astype(np.int64)
+
     def texts(self, name: str) -> Texts:
-        return Texts(self[f"{name}.chars"], self[f"{name}.bounds"])
+        from zhtok.corpus.packed_text import PackedText, unpack
+
+        packed = PackedText(*(self[f"{name}.{part}"] for part in PackedText._fields))
+        return Texts(unpack(packed), bounds_of(self.lengths(name)))

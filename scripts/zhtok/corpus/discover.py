@@ -1,48 +1,39 @@
 """Which files a source names, and how they are grouped into shards and jobs."""
 
-import codecs
 import glob
 import os
 import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import takewhile
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, TypeVar
 
 from zhtok import layout
 from zhtok.config import MIB
 from zhtok.config.sources import Format, Source
+from zhtok.corpus.formats.checks import check_files
+from zhtok.corpus.input_file import CODE_ENDINGS, COMPRESSED, InputFile, root_of
 from zhtok.errors import InputError
 
-COMPRESSED = (".gz", ".xz", ".bz2", ".zst")
 _TABLE_FORMATS: dict[str, Format] = {
     ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".csv": "csv", ".tsv": "tsv",
     ".parquet": "parquet", ".arrow": "arrow", ".feather": "arrow",
 }  # fmt: skip
-CORPUS_FORMATS: dict[str, Format] = {
-    ".txt": "text",
-    ".text": "text",
-    ".md": "text",
+_CORPUS_FORMATS: dict[str, Format] = {
+    **dict.fromkeys((".txt", ".text", ".md"), "text"),
     **_TABLE_FORMATS,
 }
-ALL_FORMATS: dict[str, Format] = {**CORPUS_FORMATS, ".conllu": "conllu"}
+_ALL_FORMATS: dict[str, Format] = {**_CORPUS_FORMATS, ".conllu": "conllu"}
 _LOG_FORMATS: dict[str, Format] = dict.fromkeys((".csv", ".tsv", ".txt", ".log", ""), "text")
-FORMATS_BY_ROLE: dict[str, dict[str, Format]] = {
-    "corpus": CORPUS_FORMATS,
-    "gold": ALL_FORMATS,
+_FORMATS_BY_ROLE = {
+    "corpus": _CORPUS_FORMATS,
+    "gold": _ALL_FORMATS,
     "labelled": _TABLE_FORMATS,
     "logs": _LOG_FORMATS,
     "common": _LOG_FORMATS,
 }
-# With `document: file`, a folder that has such files is read as source code.
-CODE_ENDINGS = (
-    ".c", ".cc", ".cpp", ".cs", ".css", ".cu", ".cxx", ".dart", ".go", ".h", ".hpp", ".hs", ".java",
-    ".jl", ".js", ".jsx", ".kt", ".lua", ".m", ".php", ".pl", ".py", ".pyi", ".r", ".rb", ".rs",
-    ".scala", ".sh", ".sql", ".swift", ".ts", ".tsx", ".vue", ".zig",
-)  # fmt: skip
 _CODE_FORMATS: dict[str, Format] = dict.fromkeys(
     [*CODE_ENDINGS, ".md", ".rst", ".txt", ".text"], "text"
 )
@@ -54,15 +45,10 @@ _WITHOUT_ENDING: dict[Format, tuple[Format, ...]] = {
 _ABOUT_DATA = re.compile(
     r"(?i)(readme|licen[cs]e|changelog|contributing)\b.*\.md|dataset_(infos?|dict)\.json|cache-\w+\.arrow"
 )
-_HUB_SPLIT = re.compile(
-    r"(?:^|/)(train|test|validation|valid|dev)(?:-[^/]*|/data-\d+-of-\d+\.arrow)$"
-)
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 OWN_FOLDERS = (layout.RESULTS, layout.WORK, layout.ARCHIVE)
 # A file has shards of its own, so that adding one leaves the others' untouched. Only where a
 # source has many small files do they share.
 SMALL_FILE, FILES_BEFORE_SHARING, MEAN_FILES_SHARING = MIB, 64, 512
-_BLANK = "\ufeff \t\r\n".encode()
 _LONGEST_STEM = 160  # bytes
 
 
@@ -72,22 +58,6 @@ class _HasText(Protocol):
 
 
 Sized = TypeVar("Sized", bound=_HasText)
-
-
-@dataclass(frozen=True)
-class InputFile:
-    path: Path = field(repr=False)
-    name: str  # relative to the source
-    format: Format
-    size: int
-    sha256: str = ""
-    mtime_ns: int | None = field(default=None, repr=False)  # None: a job is yet to make it
-
-    @property
-    def text_size(self) -> int:
-        """A guess at the size when unpacked, for sizing jobs."""
-        is_packed = self.format == "parquet" or self.name.lower().endswith(COMPRESSED)
-        return self.size * (3 if is_packed else 1)
 
 
 @dataclass(frozen=True)
@@ -101,14 +71,6 @@ class FileGroup:
     @property
     def text_size(self) -> int:
         return sum(file.text_size for file in self.files)
-
-
-def root_of(pattern: str) -> Path:
-    """The folder that a source's file names are relative to."""
-    path = Path(pattern).expanduser()
-    if path.exists():
-        return path if path.is_dir() else path.parent
-    return Path(*takewhile(lambda part: not glob.has_magic(part), path.parts[:-1]))
 
 
 def _is_inside(path: Path, prefixes: tuple[str, ...]) -> bool:
@@ -154,35 +116,10 @@ def _describes_data(path: Path) -> bool:
     return is_state or bool(_ABOUT_DATA.fullmatch(path.name))
 
 
-def _check_files(source: Source, files: list[InputFile]) -> None:
-    is_blank = True
-    for file in files:
-        start = file.path.read_bytes() if file.size < (4096 if is_blank else 160) else b"?"
-        is_blank &= not start.strip(_BLANK)
-        if start.removeprefix(codecs.BOM_UTF8).startswith(_LFS_POINTER) and source.checks:
-            raise InputError(
-                f"{file.path}: is a Git LFS pointer; the file was never downloaded. "
-                "Run `git lfs pull`."
-            )
-    if is_blank:
-        raise InputError(f"{source.path}: the source is empty.")
-    matches = (_HUB_SPLIT.search(file.name) for file in files if file.format != "text")
-    splits = {match[1]: match for match in matches if match}
-    if len(splits) > 1 and source.checks:
-        example = splits.get("train") or next(iter(splits.values()))
-        pattern = root_of(source.path) / f"{example.string[: example.end(1) + 1]}*"
-        raise InputError(
-            f"{source.path}: has the splits {', '.join(splits)}. Say which to read, as in "
-            f"`path: {pattern}`, or add `checks: false` to the source to read them all."
-        )
-
-
-def find_files(
-    source: Source, formats: dict[str, Format] = CORPUS_FORMATS
-) -> tuple[list[InputFile], list[str]]:
+def find_files(source: Source, role: str = "corpus") -> tuple[list[InputFile], list[str]]:
     """The files to read, in order, and the names of those that are not read."""
-    if getattr(source, "label_from", "") == "folder":
-        formats = formats | CORPUS_FORMATS
+    has_class_folders = role == "labelled" and not source.label_fields
+    formats = _FORMATS_BY_ROLE[role] | (_CORPUS_FORMATS if has_class_folders else {})
     allowed = [
         each
         for form in dict.fromkeys(formats.values())
@@ -195,7 +132,7 @@ def find_files(
         raise InputError(f"{source.path}: runs write to this folder. Keep input somewhere else.")
     chosen = source.format
     if given.is_file():
-        chosen = chosen or _format_of(given, ALL_FORMATS | formats) or "text"
+        chosen = chosen or _format_of(given, _ALL_FORMATS | formats) or "text"
     if chosen and chosen not in allowed:
         raise InputError(
             f"{source.path}: this source cannot be {chosen}. Give it a `format:` of "
@@ -211,11 +148,11 @@ def find_files(
     paths = [
         path for match in _outermost(matches) for path in _walk(match, own, visited, passed_over)
     ]
-    is_whole = source.document == "file" and formats is CORPUS_FORMATS
-    if is_whole and any(path.suffix.lower() in CODE_ENDINGS for path in paths):
+    is_whole = role == "corpus" and source.document == "file"
+    if is_code := is_whole and any(path.suffix.lower() in CODE_ENDINGS for path in paths):
         formats = _CODE_FORMATS  # its .json and .csv files are settings and fixtures, not a corpus
     for path in paths:
-        is_aside = path != given and formats is not _CODE_FORMATS and _describes_data(path)
+        is_aside = path != given and not is_code and _describes_data(path)
         if not is_aside and (form := chosen or _format_of(path, formats)):
             stat = path.stat()
             files.append(InputFile(path, name_of(path), form, stat.st_size, "", stat.st_mtime_ns))
@@ -228,11 +165,11 @@ def find_files(
             f"{', '.join(unread[:5])}. To read them, add a `format:` to the source, as in "
             f"`format: {'wikiextractor' if 'wiki_' in unread[0] else allowed[0]}`."
             + " For a folder of text files for each class, add `label_from: folder`."
-            * (formats is _TABLE_FORMATS)
+            * (role == "labelled" and not has_class_folders)
         )
     if not files:
         raise InputError(f"{source.path}: no file matches. Paths start from {Path.cwd()}.")
-    _check_files(source, files)
+    check_files(source, files)
     return files, unread
 
 

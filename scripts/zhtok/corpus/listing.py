@@ -8,7 +8,8 @@ from pathlib import Path
 
 from zhtok.config import from_json, to_json
 from zhtok.config.sources import Source
-from zhtok.corpus.discover import FileGroup, InputFile
+from zhtok.corpus.discover import FileGroup
+from zhtok.corpus.input_file import InputFile
 from zhtok.files import json_bytes, read_json
 
 
@@ -32,7 +33,7 @@ def read_listing(listing: Path, source_type: type[Source] = Source) -> list[File
     groups = []
     for group, found in zip(read_json(listing), places, strict=True):
         files = tuple(
-            InputFile(**file, path=Path(path), mtime_ns=mtime_ns)
+            from_json(InputFile, file | {"path": Path(path), "mtime_ns": mtime_ns})
             for file, (path, mtime_ns) in zip(group["files"], found, strict=True)
         )
         source = from_json(source_type, group["source"] | {"path": source_path})

@@ -23,6 +23,10 @@ def load_texts(piece: Piece, split: str) -> Texts:
     return ArrayFile(piece["file"]).texts(split)
 
 
+def load_lengths(piece: Piece, split: str) -> Array:
+    return ArrayFile(piece["file"]).lengths(split)
+
+
 def load_hashes(piece: Piece, split: str) -> Array:
     return ArrayFile(piece["file"])[f"{split}_hashes"]
 
@@ -49,7 +53,7 @@ def load_word_ends(words: Words, piece: Piece, split: str) -> Array:
 def load_word_counts(words: Words, piece: Piece) -> tuple[Texts, Array]:
     """The training text's distinct words, in order of first sight."""
     arrays = ArrayFile(words[piece["file"]])
-    return arrays.texts("words"), arrays["counts"]
+    return arrays.texts("words"), arrays["counts"].astype(np.int64)
 
 
 def hash_documents(texts: Texts) -> Array:
@@ -60,17 +64,6 @@ def hash_documents(texts: Texts) -> Array:
     return np.frombuffer(digests, ">u8").astype(np.uint64).reshape(-1, 2)
 
 
-def _count_characters(chars: Array) -> Array:
-    counts = np.zeros(int(chars.max(initial=0)) + 1, np.int64)
-    seen: list[int] = []
-    step = 1 << 16
-    for start in range(0, len(chars), step):
-        part = chars[start : start + step].astype(np.intp)
-        seen += dict.fromkeys(part[counts[part] == 0].tolist())
-        np.add.at(counts, part, 1)
-    return np.column_stack([np.array(seen, np.int64), counts[seen]])
-
-
 def write_piece(
     file: Path,
     splits: dict[str, tuple[Texts, Array]],
@@ -79,6 +72,8 @@ def write_piece(
     file_counts: Sequence[tuple[str, int, int]] = (),
 ) -> None:
     """Store each split's texts and hashes, with an account of the records that are not in them."""
+    from zhtok.corpus.packed_text import count_characters
+
     documents = {split: len(texts) for split, (texts, _) in splits.items()}
     contents = Contents(
         documents=documents,
@@ -88,7 +83,7 @@ def write_piece(
     save_arrays(
         file,
         contents,
-        alphabet=_count_characters(splits["train"][0].chars),
+        alphabet=count_characters(splits["train"][0].chars),
         rejected=np.frombuffer(json.dumps(rejected).encode(), np.uint8),
         file_counts=np.frombuffer(json.dumps(file_counts).encode(), np.uint8),
         **{split: texts for split, (texts, _) in splits.items()},

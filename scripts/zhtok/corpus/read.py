@@ -72,7 +72,6 @@ def read_batch(
         pass
     pieces = [describe(*piece) for piece in found]
     if groups[0].source.skip_bad:
-        check_most_is_kept(
-            groups[0].source, (row for piece in pieces for row in load_file_counts(piece))
-        )
+        counts = (row for piece in pieces for row in load_file_counts(piece))
+        check_most_is_kept(groups[0].source, counts, (group.files[0] for group in groups))
     return pieces

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from zhtok.corpus.piece_arrays import load_hashes, load_texts
+from zhtok.corpus.piece_arrays import load_hashes, load_lengths, load_texts
 from zhtok.corpus.pieces import Piece
 from zhtok.text.arrays import Array, Texts, bounds_of, positions_in
 
@@ -25,7 +25,7 @@ class Draw:
         """The drawn part of an array that has a value for each of the split's characters."""
         if self.lengths.sum() == len(values):
             return values
-        starts = load_texts(self.piece, self.split).bounds[self.documents]
+        starts = bounds_of(load_lengths(self.piece, self.split))[self.documents]
         return values[positions_in(starts, self.lengths)]
 
     @property
@@ -40,7 +40,7 @@ class Draw:
 
 def _buckets_and_lengths(piece: Piece, split: str) -> tuple[Array, Array]:
     buckets = (load_hashes(piece, split)[:, 1] % np.uint64(_BUCKETS)).astype(np.intp)
-    return buckets, load_texts(piece, split).lengths
+    return buckets, load_lengths(piece, split)
 
 
 def draw(pieces: list[Piece], split: str, budget: int) -> Iterator[Draw]:

@@ -98,8 +98,12 @@ class Job:
         pool: Callable[[int], Executor] = ThreadPoolExecutor,
     ) -> Iterator[Value]:
         """`function` of each piece, in order, with a piece a thread in memory at a time."""
+        values = _in_order(function, items, self.threads, pool)
+        if not sys.stderr.isatty():  # importing tqdm would be a tenth of a short job
+            yield from values
+            return
         with self.progress(len(items) if isinstance(items, list) else None, " pieces") as bar:
-            for value in _in_order(function, items, self.threads, pool):
+            for value in values:
                 bar.update()
                 yield value
 

@@ -10,10 +10,11 @@ import numpy as np
 
 from zhtok.config import MIB
 from zhtok.config.sources import Source
-from zhtok.corpus.discover import FileGroup, InputFile
+from zhtok.corpus.discover import FileGroup
 from zhtok.corpus.formats.blocks import blocks_of
 from zhtok.corpus.formats.checks import check_most_is_kept
 from zhtok.corpus.formats.parse import Fault, Row, parse, refusal
+from zhtok.corpus.input_file import InputFile
 from zhtok.corpus.piece_arrays import hash_documents
 from zhtok.errors import InputError
 from zhtok.files import read_json, write_json

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from zhtok.config import SPLITS
-from zhtok.corpus.array_file import save_arrays
+from zhtok.corpus.array_file import narrowed, save_arrays
 from zhtok.corpus.piece_arrays import load_texts
 from zhtok.corpus.pieces import Piece
 from zhtok.jobs.job import Job, log
@@ -26,7 +26,7 @@ def _segment_piece(segmenter: Segmenter, piece: Piece, file: Path) -> None:
         train_ends=np.packbits(word_ends),
         heldout_ends=np.packbits(segmenter.word_ends(heldout)),
         words=words.select(first),
-        counts=counts,
+        counts=narrowed(counts),
     )
 
 

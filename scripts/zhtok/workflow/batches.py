@@ -8,8 +8,10 @@ from typing import Any
 from zhtok import layout
 from zhtok.config import Config, to_json
 from zhtok.config.sources import Format, LabelledSource, Source
-from zhtok.corpus.discover import InputFile, find_files, group_files, packed
+from zhtok.corpus.discover import FileGroup, find_files, group_files, packed
+from zhtok.corpus.input_file import InputFile
 from zhtok.corpus.listing import listing_files
+from zhtok.corpus.spans import has_plain_lines, split_group
 from zhtok.files import digest_of, json_bytes
 from zhtok.workflow.digests import DigestCache
 
@@ -52,26 +54,37 @@ def with_demo(config: Config) -> Config:
     )
 
 
+def _find_groups(
+    number: int, source: Source, role: str, config: Config, digests: DigestCache
+) -> tuple[list[FileGroup], list[str]]:
+    """A source's files with their digests, large ones in spans; and the names of those not read."""
+    if (path := Path(source.path)).parent == layout.DEMO:  # a job makes it
+        form: Format = "jsonl" if path.suffix == ".jsonl" else "text"
+        return group_files(number, source, [InputFile(path, path.name, form, _DEMO_FILE_BYTES)]), []
+    files, unread = find_files(source, role)
+    is_shared_out = role in ("corpus", "logs")  # one job reads all of any other role's source
+    large = [file for file in files if is_shared_out and file.size > config.job_bytes]
+    with_lines = [file.path for file in large if has_plain_lines(file, source)]
+    marks = digests.marks_of(with_lines, config.piece_bytes)
+    found = zip(files, digests.of_all([file.path for file in files]), strict=True)
+    groups = group_files(number, source, [replace(file, sha256=digest) for file, digest in found])
+    if large:
+        split = (split_group(g, marks.get(g.files[0].path), config.job_bytes) for g in groups)
+        groups = [group for parts in split for group in parts]
+    return groups, unread
+
+
 def list_sources(
-    folder: Path,
-    sources: tuple[Source, ...],
-    formats: dict[str, Format],
-    job_bytes: int,
-    digests: DigestCache,
+    folder: Path, sources: tuple[Source, ...], role: str, config: Config, digests: DigestCache
 ) -> dict[Path, bytes]:
     """The contents of `folder`: a listing for each batch, `batches.json` and `files.json`."""
     contents: dict[Path, bytes] = {}
     batches, inventory = [], dict[str, Any]()
     for number, source in enumerate(sources):
-        unread: list[str] = []
-        if (path := Path(source.path)).parent == layout.DEMO:  # a job makes it
-            files = [InputFile(path, path.name, formats[path.suffix], _DEMO_FILE_BYTES)]
-        else:
-            files, unread = find_files(source, formats)
-            found = zip(files, digests.of_all([file.path for file in files]), strict=True)
-            files = [replace(file, sha256=digest) for file, digest in found]
-        inventory[source.name] = {"files": {f.name: f.sha256 for f in files}, "not_read": unread}
-        for index, groups in enumerate(packed(group_files(number, source, files), job_bytes)):
+        found, unread = _find_groups(number, source, role, config, digests)
+        files = {file.name: file.sha256 for group in found for file in group.files}
+        inventory[source.name] = {"files": files, "not_read": unread}
+        for index, groups in enumerate(packed(found, config.job_bytes)):
             listing, size = folder / f"{number}-{index}.json", sum(g.text_size for g in groups)
             contents |= listing_files(listing, groups)
             batches.append(

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from zhtok import layout
-from zhtok.corpus.discover import root_of
+from zhtok.corpus.input_file import root_of
 from zhtok.errors import InputError
 from zhtok.files import read_json
 

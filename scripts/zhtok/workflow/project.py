@@ -19,7 +19,7 @@ from zhtok import layout
 from zhtok.clicklogs.vocabulary import IdHeader, frozen_header
 from zhtok.config.sources import Source
 from zhtok.config.validate import validate_arms, validate_config
-from zhtok.corpus.discover import FORMATS_BY_ROLE, root_of
+from zhtok.corpus.input_file import root_of
 from zhtok.errors import InputError
 from zhtok.files import read_json, remove, write_bytes, write_json
 from zhtok.workflow import history, terminal, tidy
@@ -132,8 +132,8 @@ class Project:
         return self._batches[role]
 
     def _list(self, role: str) -> None:
-        folder, sources, size = _LISTINGS / role, self.sources(role), self.config.job_bytes
-        contents = list_sources(folder, sources, FORMATS_BY_ROLE[role], size, self.digests)
+        folder, sources = _LISTINGS / role, self.sources(role)
+        contents = list_sources(folder, sources, role, self.config, self.digests)
         for path, content in contents.items():
             self.write(path, content)
         self.digests.save()

@@ -9,10 +9,10 @@ from pyarrow import parquet
 
 from zhtok.config import MIB
 from zhtok.config.sources import Source
-from zhtok.corpus.discover import InputFile
 from zhtok.corpus.formats.fields import missing_field, values_of
 from zhtok.corpus.formats.lines import DOCUMENT_LIMIT, too_long
 from zhtok.corpus.formats.parse import Fault, Row, column_of, plain_name
+from zhtok.corpus.input_file import InputFile, Span
 from zhtok.errors import InputError
 
 
@@ -35,9 +35,9 @@ def _columns(schema: Any, file: InputFile, source: Source) -> dict[str, str]:
 
 
 def _rows(
-    batches: Iterable[Any], columns: dict[str, str], file: InputFile, source: Source
+    batches: Iterable[Any], number: int, columns: dict[str, str], file: InputFile, source: Source
 ) -> Iterator[Row]:
-    number = 0
+    """`number` rows come before these."""
     for batch in batches:
         for cells in zip(*(batch[name].to_pylist() for name in columns.values()), strict=True):
             number += 1
@@ -62,9 +62,20 @@ def _rows_at_a_time(rows: int, size: int) -> int:
     return min(4096, max(1, 4 * MIB * rows // max(size, 1)))
 
 
-def _parquet_batches(table: Any, wanted: list[str], file: InputFile) -> Iterator[Any]:
-    first = 1
-    for group in range(table.num_row_groups):
+def _row_groups(table: Any, file: InputFile) -> range:
+    count, span = table.num_row_groups, file.span or Span(0, file.size)
+    return range(count * span.start // file.size, count * span.end // file.size)
+
+
+def _rows_before(table: Any, groups: range) -> int:
+    return sum(table.metadata.row_group(group).num_rows for group in range(groups.start))
+
+
+def _parquet_batches(
+    table: Any, groups: range, wanted: list[str], file: InputFile
+) -> Iterator[Any]:
+    first = _rows_before(table, groups) + 1
+    for group in groups:
         about = table.metadata.row_group(group)
         if about.total_byte_size > 2 * DOCUMENT_LIMIT * about.num_rows > 0:
             raise too_long(file, first)
@@ -86,13 +97,16 @@ def table_rows(file: InputFile, source: Source) -> Iterator[Row]:
             if file.format == "parquet":
                 table = parquet.ParquetFile(opened, buffer_size=MIB, pre_buffer=False)
                 columns = _columns(table.schema_arrow, file, source)
-                batches = _parquet_batches(table, list(dict.fromkeys(columns.values())), file)
+                groups, wanted = _row_groups(table, file), list(dict.fromkeys(columns.values()))
+                before = _rows_before(table, groups)
+                batches = _parquet_batches(table, groups, wanted, file)
             else:  # hub data sets are saved as streams, and Feather as files
                 is_file = opened.read_at(6, 0) == b"ARROW1"
                 opened.seek(0)
                 reader = (pa.ipc.open_file if is_file else pa.ipc.open_stream)(opened)
                 columns, batches = _columns(reader.schema, file, source), _arrow_batches(reader)
-            yield from _rows(batches, columns, file, source)
+                before = 0
+            yield from _rows(batches, before, columns, file, source)
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise InputError(
             f"{file.path}: cannot be read as {file.format.title()} ({error})."

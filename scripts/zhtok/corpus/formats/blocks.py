@@ -1,16 +1,18 @@
 """The one reader: a source's files as blocks, and a group of files as pieces."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
 from zhtok.config.sources import Source
-from zhtok.corpus.discover import FileGroup, InputFile
+from zhtok.corpus.discover import FileGroup
+from zhtok.corpus.formats.checks import are_json_lines
 from zhtok.corpus.formats.delimited import csv_rows
 from zhtok.corpus.formats.lines import DOCUMENT_LIMIT, head_of, line_blocks, too_long
 from zhtok.corpus.formats.parse import Block, Fault, Parsed, Row, parse
 from zhtok.corpus.formats.passages import paragraph_rows, wiki_rows
+from zhtok.corpus.input_file import InputFile
+from zhtok.corpus.spans import is_full
 from zhtok.errors import InputError
 
 _BYTES_A_CHARACTER = 3  # of Chinese in UTF-8
@@ -69,12 +71,8 @@ def _row_reader(
 
 
 def as_read(file: InputFile, source: Source) -> InputFile:
-    """`.json` files and WikiExtractor's output each come in two forms, one of them JSON lines."""
-    if file.format not in ("json", "wikiextractor"):
-        return file
-    first_line, *rest = re.split(rb"[\r\n]", head_of(file, source).lstrip(), maxsplit=1)
-    is_whole_object = first_line.rstrip().endswith(b"}") or (not rest and file.format != "json")
-    is_lines = not first_line or (first_line.startswith(b"{") and is_whole_object)
+    has_two_forms = file.format in ("json", "wikiextractor")
+    is_lines = has_two_forms and are_json_lines(head_of(file, source), file)
     return replace(file, format="jsonl") if is_lines else file
 
 
@@ -95,12 +93,12 @@ def blocks_of(file: InputFile, source: Source, size: int) -> Iterator[Block]:
 def pieces_of(group: FileGroup, size: int) -> Iterator[tuple[str, list[Block]]]:
     """Named lists of blocks, of about `size` bytes each. Appending changes only the last."""
     blocks: list[Block] = []
-    number = filled = 0
+    number, filled = span.first_piece if (span := group.files[0].span) else 0, 0
     for file in group.files:
         for block in blocks_of(file, group.source, size):
             blocks.append(block)
             filled += block.size
-            if 2 * filled >= size:  # a full block falls a little short of `size`, or over it
+            if is_full(filled, size):
                 yield f"{group.stem}+{number:06d}", blocks
                 blocks, number, filled = [], number + 1, 0
     if blocks:

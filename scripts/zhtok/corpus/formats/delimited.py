@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from zhtok.config.sources import Source
-from zhtok.corpus.discover import InputFile
 from zhtok.corpus.formats.fields import missing_field
 from zhtok.corpus.formats.lines import DOCUMENT_LIMIT, UNDECODED, text_lines, wrong_encoding
 from zhtok.corpus.formats.parse import Fault, Row, column_of, plain_name
+from zhtok.corpus.input_file import InputFile
 from zhtok.errors import InputError
 
 _TITLE_LINES = 20  # how far down a header may stand

@@ -10,10 +10,10 @@ import ijson
 
 from zhtok.config import MIB
 from zhtok.config.sources import Source
-from zhtok.corpus.discover import InputFile
 from zhtok.corpus.formats.fields import values_of
 from zhtok.corpus.formats.lines import DOCUMENT_LIMIT, utf8_windows, wrong_encoding
 from zhtok.corpus.formats.parse import Fault, Row
+from zhtok.corpus.input_file import InputFile
 from zhtok.errors import InputError
 
 DEEPEST = 200  # as in JSON lines

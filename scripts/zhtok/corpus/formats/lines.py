@@ -5,14 +5,17 @@ import io
 import re
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from zhtok.config import MIB
 from zhtok.config.sources import Source
-from zhtok.corpus.discover import InputFile
 from zhtok.corpus.formats.checks import HEAD, check_head
 from zhtok.corpus.formats.compressed import open_unpacked
+from zhtok.corpus.input_file import InputFile, Span
+from zhtok.corpus.spans import end_of_lines
 from zhtok.errors import InputError
 
 DOCUMENT_LIMIT = 256 * MIB
@@ -47,11 +50,19 @@ def _is_unmarked_utf16(data: bytes) -> bool:
 def _decoded(file: InputFile, source: Source, size: int) -> Generator[bytes, None, None]:
     """UTF-8 passes as it is, which leaves the cost of decoding it to parallel workers."""
     with open_unpacked(file.path) as stream:
-        if codecs.lookup(source.encoding).name in ("utf-8", "utf-8-sig"):
+        if source.is_utf8:
             yield from iter(lambda: stream.read(size), b"")
         else:
             text = io.TextIOWrapper(stream, source.encoding, "keep-invalid")
             yield from iter(lambda: text.read(size).encode(errors="surrogatepass"), b"")
+
+
+def _span_windows(path: Path, span: Span, size: int) -> Iterator[bytes]:
+    """They end where those of the whole file do, so that the blocks are the same."""
+    with path.open("rb") as file:
+        file.seek(span.start)
+        ends = range(span.start - span.start % size + size, span.end, size)
+        yield from (file.read(end - file.tell()) for end in (*ends, span.end))
 
 
 def _checked(head: bytes, file: InputFile, source: Source) -> None:
@@ -68,14 +79,18 @@ def _checked(head: bytes, file: InputFile, source: Source) -> None:
 
 def head_of(file: InputFile, source: Source) -> bytes:
     """The first bytes, as UTF-8."""
-    return next(utf8_windows(file, source, HEAD), b"").removeprefix(codecs.BOM_UTF8)
+    windows = utf8_windows(replace(file, span=None), source, HEAD)
+    return next(windows, b"").removeprefix(codecs.BOM_UTF8)
 
 
 def utf8_windows(file: InputFile, source: Source, size: int) -> Iterator[bytes]:
     try:
         with closing(_decoded(file, source, HEAD)) as start:
             _checked(next(start, b"").removeprefix(codecs.BOM_UTF8), file, source)
-        yield from _decoded(file, source, size)
+        if file.span:
+            yield from _span_windows(file.path, file.span, size)
+        else:
+            yield from _decoded(file, source, size)
     except (InputError, MemoryError):
         raise
     except UnicodeError as error:
@@ -93,8 +108,7 @@ def _whole_lines(windows: Iterator[bytes], size: int) -> Iterator[bytes | None]:
     begun: list[bytes] = []
     begun_size = 0
     for window in windows:
-        # A CR at the very end may be half of a CRLF.
-        cut = max(window.rfind(b"\n"), window.rfind(b"\r", 0, -1)) + 1
+        cut = end_of_lines(window)
         first_end = _LINE_END.search(window) if cut else None
         if begun_size + (first_end.start() if first_end else len(window)) > DOCUMENT_LIMIT:
             yield None
@@ -109,7 +123,7 @@ def _whole_lines(windows: Iterator[bytes], size: int) -> Iterator[bytes | None]:
 
 def line_blocks(file: InputFile, source: Source, size: int) -> Iterator[tuple[int, bytes]]:
     """Blocks of about `size` bytes, each with its first line's number."""
-    line = 1
+    line = file.span.first_line if file.span else 1
     for data in _whole_lines(utf8_windows(file, source, size), size):
         if data is None:
             raise too_long(file, line)

@@ -12,9 +12,9 @@ import jiter
 import xxhash
 
 from zhtok.config.sources import Source
-from zhtok.corpus.discover import InputFile
 from zhtok.corpus.formats.fields import values_of
 from zhtok.corpus.formats.lines import wrong_encoding
+from zhtok.corpus.input_file import InputFile
 from zhtok.errors import InputError
 
 

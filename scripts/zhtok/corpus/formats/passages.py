@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from zhtok.config.sources import Source
-from zhtok.corpus.discover import InputFile
 from zhtok.corpus.formats.lines import (
     DOCUMENT_LIMIT,
     UNDECODED,
@@ -12,6 +11,7 @@ from zhtok.corpus.formats.lines import (
     wrong_encoding,
 )
 from zhtok.corpus.formats.parse import Fault, Row
+from zhtok.corpus.input_file import InputFile
 from zhtok.errors import InputError
 
 
