@@ -8,7 +8,7 @@ import pytest
 import tokenizers
 
 from support import code_files, lines, mixed_texts, news, run_zhtok, trained
-from zhtok.arms import outside
+from zhtok.arms import outside, outside_words
 from zhtok.arms.kinds import pretrained
 from zhtok.arms.tokenizer import Tokenizer
 from zhtok.bpe.byte_names import BYTE_NAMES
@@ -133,6 +133,8 @@ def test_berts_word_list_and_long_documents(tmp_path, monkeypatch):
     assert (bert.encode("ABab的"), bert.eos_id) == ([4, 5, 6 + common.index("的")], 3)
     texts = ["ab", "".join(news(60)) + "ab" * 3000 + " abab" * 3000, "", "的"]
     whole = bert.encode_batch(texts), bert.offsets(texts[1])
+    monkeypatch.setattr(outside_words, "word_encoder", lambda vocabulary: None)
+    bert = loaded(tmp_path)  # in the library
     monkeypatch.setattr(outside, "_BATCH", 1000)
     monkeypatch.setattr(outside, "_OVERLAP", 200)
     assert (bert.encode_batch(texts), bert.offsets(texts[1])) == whole

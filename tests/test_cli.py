@@ -1,5 +1,8 @@
 """The `zhtok` command."""
 
+import numpy as np
+import pytest
+
 from support import lines, news
 from support import run_zhtok as zhtok
 
@@ -14,11 +17,20 @@ def test_encode_and_decode_in_a_pipe(compared):
     assert zhtok(compared, "encode", "char", "--add-special", stdin="\n") == "2 3\n"
 
 
+@pytest.mark.parametrize("arm", ["pinyin", "bytebpe"])
+def test_any_ids_decode_line_by_line(compared, arm):
+    tokenizer, random = compared.tokenizer(arm), np.random.default_rng(0)
+    rows = [random.integers(tokenizer.size, size=n % 20).tolist() for n in range(500)]
+    ids = "\n".join(" " + "\t ".join(map(str, row)) for row in rows)
+    assert zhtok(compared, "decode", arm, stdin=ids) == lines(map(tokenizer.decode, rows))
+
+
 def test_bad_input_names_its_line(compared):
     assert "line 2: not valid UTF-8" in zhtok(
         compared, "encode", "char", stdin="a\n你好".encode("gbk"), fails=True
     )
     assert "line 2: Id 99999" in zhtok(compared, "decode", "char", stdin="5\n99999\n", fails=True)
+    assert "line 3: not ids" in zhtok(compared, "decode", "char", stdin="5\n\n5,6", fails=True)
     assert "not a whole vocabulary" in zhtok(compared, "encode", "results", fails=True)
     assert "nor an arm. The arms" in zhtok(compared, "encode", "absent", fails=True)
 
