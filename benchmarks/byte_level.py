@@ -16,7 +16,7 @@ from pathlib import Path
 import zhtok
 from byte_peers import SIZE
 from stages import HERE, TOKENIZERS_1, output_of, pieces_of
-from timing import read_documents, seconds
+from timing import read_documents, seconds, seconds_a_call
 from zhtok.arms.kinds import bytebpe
 
 ENCODERS = [
@@ -28,7 +28,9 @@ ENCODERS = [
 ]
 PEERS = {
     "encode": ENCODERS,
+    "call": ENCODERS,
     "decode": ENCODERS,
+    "load": ENCODERS,
     "train": ["gigabpe==0.1.0", "gigatoken==0.10.0", "rustbpe==0.1.0"],
 }
 QWEN = Path("results/vocab/qwen")
@@ -41,6 +43,16 @@ def encode(texts: list[str]) -> float:
         tokenizer.encode_flat(["warm", "up"])
     turns = iter(fresh)
     return seconds(lambda: next(turns).encode_flat(texts))
+
+
+def call(texts: list[str]) -> float:
+    encode = zhtok.load(QWEN).encode
+    encode("warm")
+    return seconds_a_call(lambda part: encode(part), texts, again=False)
+
+
+def load(texts: list[str]) -> float:
+    return seconds(lambda: zhtok.load(QWEN).encode("中国"))
 
 
 def decode(texts: list[str]) -> float:
@@ -72,6 +84,12 @@ def peer_seconds(stage: str, package: str) -> float | None:
         return None
 
 
+def shown(stage: str, time: float, millions: float) -> str:
+    if stage in ("call", "load"):
+        return f"{time * 1e6:8.2f} µs" if stage == "call" else f"{time:8.2f} s"
+    return f"{millions / time:8.2f} M chars/s"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ranks", type=lambda name: Path(name).resolve())
@@ -99,17 +117,17 @@ def main() -> None:
             print(f"{path.name}: {millions:.1f}M characters")
             for stage in options.only:
                 ours = globals()[stage](texts)
-                print(f"{stage:<8}{'zhtok':<20}{millions / ours:8.2f} M chars/s", flush=True)
+                print(f"{stage:<8}{'zhtok':<20}{shown(stage, ours, millions)}", flush=True)
                 for package in (
                     each for each in PEERS[stage] if each.partition("=")[0] not in options.skip
                 ):
                     theirs = peer_seconds(stage, package)
-                    shown = (
-                        f"{millions / theirs:8.2f} M chars/s{theirs / ours:7.1f}x"
+                    result = (
+                        f"{shown(stage, theirs, millions)}{theirs / ours:7.1f}x"
                         if theirs
                         else f"over {_PATIENCE} s"
                     )
-                    print(f"{'':<8}{package:<20}{shown}", flush=True)
+                    print(f"{'':<8}{package:<20}{result}", flush=True)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from timing import seconds
+from timing import seconds, seconds_a_call
 
 SIZE = 64_000
 
@@ -44,6 +44,21 @@ def encode(peer: str, texts: list[str], path: str) -> float:
     copies = [json.loads(json.dumps(texts)) for _ in fresh]  # a string keeps its UTF-8 once asked
     turns = zip(fresh, copies, strict=True)
     return seconds(lambda: (turn := next(turns))[0](turn[1]))
+
+
+def _one_string(peer: str, path: str) -> Callable[[str], Any]:
+    loaded, _ = _load(peer, path)
+    encode = loaded.encode_ordinary if peer == "tiktoken" else loaded.encode
+    has_ids = hasattr(encode("warm"), "ids")
+    return (lambda part: encode(part).ids) if has_ids else lambda part: encode(part)
+
+
+def call(peer: str, texts: list[str], path: str) -> float:
+    return seconds_a_call(_one_string(peer, path), texts, again=False)
+
+
+def load(peer: str, texts: list[str], path: str) -> float:
+    return seconds(lambda: _one_string(peer, path))
 
 
 def decode(peer: str, texts: list[str], path: str) -> float:

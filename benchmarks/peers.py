@@ -1,4 +1,4 @@
-"""Other tools at each stage: `peers.py FUNCTION TEXT RESULTS` prints a time in seconds.
+"""Other tools at each stage: `peers.py FUNCTION TEXT RESULTS [ARM]` prints a time in seconds.
 
 `stages.py` runs each in an environment that has just its packages.
 """
@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from timing import read_lines, seconds, seconds_a_call
+from timing import read_lines, seconds, seconds_a_call, seconds_piped
 
 
 def jieba_segment(text: str, results: Path) -> float:
@@ -62,30 +62,70 @@ def tokenizers_encode(text: str, results: Path, arm: str = "bpe32k") -> float:
     return _first_pass(results, lambda tokenizer: tokenizer.encode_batch(lines), arm)
 
 
-def tokenizers_unigram(text: str, results: Path) -> float:
-    return tokenizers_encode(text, results, "unigram")
+def tokenizers_codes(text: str, results: Path) -> float:
+    """The text is written in codes beforehand."""
+    return tokenizers_encode("codes.txt", results, "pinyin")
 
 
-def tokenizers_lists(text: str, results: Path) -> float:
+def tokenizers_lists(text: str, results: Path, arm: str) -> float:
     lines = read_lines(text)
     return _first_pass(
-        results, lambda tokenizer: [row.ids for row in tokenizer.encode_batch(lines)]
+        results, lambda tokenizer: [row.ids for row in tokenizer.encode_batch(lines)], arm
     )
 
 
-def tokenizers_decode(text: str, results: Path) -> float:
-    tokenizer = _library(results)
+def tokenizers_decode(text: str, results: Path, arm: str) -> float:
+    tokenizer = _library(results, arm)
     rows = [row.ids for row in tokenizer.encode_batch(read_lines(text))]
     return seconds(lambda: list(map(tokenizer.decode, rows)))
 
 
-def tokenizers_call(text: str, results: Path, again: bool = False) -> float:
-    encode = _library(results).encode
+def tokenizers_call(text: str, results: Path, arm: str, again: bool = False) -> float:
+    encode = _library(results, arm).encode
     return seconds_a_call(lambda part: encode(part).ids, read_lines(text), again)
 
 
-def tokenizers_recall(text: str, results: Path) -> float:
-    return tokenizers_call(text, results, again=True)
+def tokenizers_recall(text: str, results: Path, arm: str) -> float:
+    return tokenizers_call(text, results, arm, again=True)
+
+
+def _program(results: Path, arm: str, work: str) -> list[str | Path]:
+    load = f"tok = tokenizers.Tokenizer.from_file('{results}/vocab/{arm}/tokenizer.json').compile()"
+    return [sys.executable, "-c", f"import sys, tokenizers\n{load}\n{work}"]
+
+
+def tokenizers_load(text: str, results: Path, arm: str) -> float:
+    return seconds_piped(_program(results, arm, "tok.encode('中国')"), text, "peer")
+
+
+def tokenizers_command(text: str, results: Path, name: str) -> float:
+    """The script that a user would write in place of `zhtok encode` or `zhtok decode`."""
+    row = {
+        "encode": "' '.join(map(str, tok.encode(line[:-1]).ids))",
+        "decode": "tok.decode(list(map(int, line.split())))",
+    }[name]
+    work = f"open(1, 'w').writelines({row} + '\\n' for line in sys.stdin)"
+    source = text if name == "encode" else "encode.out"
+    return seconds_piped(_program(results, "bpe32k", work), source, "peer")
+
+
+def tokenizers_word_ids(text: str, results: Path) -> float:
+    """Only the two cuts, without the work of matching them up."""
+    from rjieba import cut
+
+    lines = read_lines(text)
+    return _first_pass(results, lambda tok: [(tok.encode(line).ids, cut(line)) for line in lines])
+
+
+def sentencepiece_train(text: str, results: Path) -> float:
+    from sentencepiece import SentencePieceTrainer
+
+    options = {"split_digits": True, "normalization_rule_name": "identity", "minloglevel": 2}
+    return seconds(
+        lambda: SentencePieceTrainer.train(
+            input=text, model_prefix="peer", vocab_size=32000, num_threads=1, **options
+        )
+    )
 
 
 def _rjieba_encoder(results: Path) -> Any:
@@ -150,4 +190,4 @@ def tensorflow_records(log: str, folder: Path) -> float:
 
 
 if __name__ == "__main__":
-    print(globals()[sys.argv[1]](sys.argv[2], Path(sys.argv[3])))
+    print(globals()[sys.argv[1]](sys.argv[2], Path(sys.argv[3]), *sys.argv[4:]))

@@ -1,6 +1,6 @@
 """Each stage beside its peers, on any UTF-8 text with a document a line.
 
-./run benchmarks/stages.py corpus.txt [--cores 2] [--only segment call] [--skip jieba]
+./run benchmarks/stages.py corpus.txt [--cores 2] [--only segment bert] [--skip jieba]
 """
 
 import argparse
@@ -12,10 +12,14 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import tokenizers
+
 import zhtok
-from timing import read_lines, seconds, seconds_a_call
-from zhtok.arms.kinds import bpe
+from timing import read_lines, seconds, seconds_a_call, seconds_piped
+from zhtok.arms.codes import numbered
+from zhtok.arms.kinds import bpe, unigram
 from zhtok.arms.training import TrainingCorpus
+from zhtok.arms.vocabulary import UNKNOWN, read_vocabulary
 from zhtok.config.exports import Export
 from zhtok.config.sources import Source
 from zhtok.corpus.discover import find_files, group_files
@@ -29,7 +33,18 @@ HERE = Path(__file__).resolve().parent
 JIEBA, RJIEBA, GIGABPE = "jieba==0.42.1", "rjieba==0.2.2", "gigabpe==0.1.0"
 TOKENIZERS_0, TOKENIZERS_1 = "tokenizers==0.23.3", "tokenizers==1.0.1"
 TENSORFLOW = "tensorflow-cpu==2.22.1"
+SENTENCEPIECE = "sentencepiece==0.2.1"
 RESULTS = Path("results")
+ARMS = [
+    {"name": "bpe32k"},
+    {"name": "word50k"},
+    {"name": "unigram", "kind": "unigram", "size": 32000},
+    {"name": "pinyin", "kind": "subchar", "code": "pinyin", "size": 22000},
+    {"name": "bert", "kind": "pretrained", "source": "google-bert/bert-base-chinese"},
+    {"name": "xlmr", "kind": "pretrained", "source": "FacebookAI/xlm-roberta-base"},
+]
+# Our side, and the peers: each one's packages, and its function in peers.py with any argument.
+Stage = tuple[Callable[[Path], float], list[tuple[str, str]]]
 
 
 def segment(text: Path) -> float:
@@ -59,10 +74,56 @@ def _api(arm: str, method: str, again: bool = False) -> Callable[[Path], float]:
     return measure
 
 
-def decode(text: Path) -> float:
-    tokenizer = zhtok.load(RESULTS / "vocab/bpe32k")
-    rows = tokenizer.encode_batch(read_lines(text))
-    return seconds(lambda: list(map(tokenizer.decode, rows)))
+def train_unigram(text: Path) -> float:
+    return seconds(lambda: unigram.train(unigram.Options(size=32000), pieces_of(text)))
+
+
+def _decode(arm: str) -> Callable[[Path], float]:
+    def measure(text: Path) -> float:
+        tokenizer = zhtok.load(RESULTS / "vocab" / arm)
+        rows = tokenizer.encode_batch(read_lines(text))
+        return seconds(lambda: list(map(tokenizer.decode, rows)))
+
+    return measure
+
+
+def _load(arm: str) -> Callable[[Path], float]:
+    program = f"import zhtok; zhtok.load('results/vocab/{arm}').encode('中国')"
+
+    def measure(text: Path) -> float:
+        output_of(sys.executable, "-c", program)  # compiles, if need be
+        return seconds(lambda: output_of(sys.executable, "-c", program))
+
+    return measure
+
+
+def _command(name: str) -> Callable[[Path], float]:
+    program = [Path(sys.executable).with_name("zhtok"), name, "bpe32k"]
+    return lambda text: seconds_piped(program, text if name == "encode" else "encode.out", name)
+
+
+def word_ids(text: Path) -> float:
+    tokenizer, lines = zhtok.load(RESULTS / "vocab/bpe32k"), read_lines(text)
+    return seconds(lambda: list(map(tokenizer.word_ids, lines)))
+
+
+def subchar(text: Path) -> float:
+    """Leaves the model over the letters of the codes for the peer, and the text written in them."""
+    vocabulary = read_vocabulary(RESULTS / "vocab/pinyin")
+    model, apart = vocabulary.model, {code: 0xE000 + code for code in range(128)}
+    names = [
+        name[1:-1].translate(apart)
+        if id not in vocabulary.special_ids and name[0] == "[" != name
+        else name
+        for id, name in enumerate(vocabulary.tokens)
+    ]
+    library = tokenizers.models.Unigram(list(zip(names, model["scores"], strict=True)), UNKNOWN)
+    tokenizers.Tokenizer(library).save(str(RESULTS / "vocab/pinyin/tokenizer.json"))
+    codes = {
+        ord(char): code.translate(apart) for code, char in numbered(model["codes"], True).items()
+    }
+    Path("codes.txt").write_text(text.read_text("utf-8").translate(codes), "utf-8")
+    return _api("pinyin", "encode_flat")(text)
 
 
 def export(text: Path) -> float:
@@ -78,22 +139,35 @@ def export(text: Path) -> float:
     return seconds(write)
 
 
-# For each stage: our side, and the peers as (package, function in peers.py).
-STAGES: dict[str, tuple[Callable[[Path], float], list[tuple[str, str]]]] = {
+def _beside_tokenizers(arm: str) -> dict[str, Stage]:
+    ours = {
+        "encode": _api(arm, "encode_flat"),
+        "lists": _api(arm, "encode_batch"),
+        "call": _api(arm, "encode"),
+        "recall": _api(arm, "encode", again=True),
+        "decode": _decode(arm),
+        "load": _load(arm),
+    }
+    return {
+        f"{arm}-{what}": (ours[what], [(TOKENIZERS_1, f"tokenizers_{what} {arm}")]) for what in ours
+    }
+
+
+STAGES: dict[str, Stage] = {
     "segment": (segment, [(JIEBA, "jieba_segment"), (RJIEBA, "rjieba_segment")]),
-    "train": (train, [(GIGABPE, "gigabpe_train"), (TOKENIZERS_0, "tokenizers_train")]),
-    "encode": (
-        _api("bpe32k", "encode_flat"),
-        [(TOKENIZERS_1, "tokenizers_encode"), (TOKENIZERS_0, "tokenizers_encode")],
-    ),
-    "unigram": (_api("unigram", "encode_flat"), [(TOKENIZERS_1, "tokenizers_unigram")]),
-    "bpe-lists": (_api("bpe32k", "encode_batch"), [(TOKENIZERS_1, "tokenizers_lists")]),
-    "word-lists": (_api("word50k", "encode_batch"), [(RJIEBA, "rjieba_lists")]),
-    "bpe-call": (_api("bpe32k", "encode"), [(TOKENIZERS_1, "tokenizers_call")]),
-    "bpe-recall": (_api("bpe32k", "encode", again=True), [(TOKENIZERS_1, "tokenizers_recall")]),
-    "word-call": (_api("word50k", "encode"), [(RJIEBA, "rjieba_call")]),
-    "decode": (decode, [(TOKENIZERS_1, "tokenizers_decode")]),
-    "tfrecord": (export, [(TENSORFLOW, "tensorflow_write")]),
+    "bpe32k-train": (train, [(GIGABPE, "gigabpe_train"), (TOKENIZERS_0, "tokenizers_train")]),
+    **_beside_tokenizers("bpe32k"),
+    "bpe32k-command-encode": (_command("encode"), [(TOKENIZERS_1, "tokenizers_command encode")]),
+    "bpe32k-command-decode": (_command("decode"), [(TOKENIZERS_1, "tokenizers_command decode")]),
+    "bpe32k-word-ids": (word_ids, [(f"{TOKENIZERS_1},{RJIEBA}", "tokenizers_word_ids")]),
+    "bpe32k-tfrecord": (export, [(TENSORFLOW, "tensorflow_write")]),
+    "word50k-lists": (_api("word50k", "encode_batch"), [(RJIEBA, "rjieba_lists")]),
+    "word50k-call": (_api("word50k", "encode"), [(RJIEBA, "rjieba_call")]),
+    "unigram-train": (train_unigram, [(SENTENCEPIECE, "sentencepiece_train")]),
+    **_beside_tokenizers("unigram"),
+    "pinyin-encode": (subchar, [(TOKENIZERS_1, "tokenizers_codes")]),
+    **_beside_tokenizers("bert"),
+    **_beside_tokenizers("xlmr"),
 }
 
 
@@ -106,27 +180,30 @@ def output_of(*command: object, timeout: float | None = None) -> str:
 
 def peer_seconds(package: str, function: str, text: Path, results: Path) -> float:
     isolated = ["uv", "run", "--no-project", "--isolated", "--with", package]
-    return float(output_of(*isolated, HERE / "peers.py", function, text, results))
+    name, *more = function.split()
+    return float(output_of(*isolated, HERE / "peers.py", name, text, results, *more))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("text", type=lambda name: Path(name).resolve())
     parser.add_argument("--cores", type=int, default=1)
-    parser.add_argument("--only", nargs="+", choices=STAGES, default=list(STAGES))
+    parser.add_argument("--only", nargs="+", default=[""], help="how their names start")
     parser.add_argument("--skip", nargs="+", default=[], help="peers, such as jieba==0.42.1")
     options = parser.parse_args()
+    stages = [name for name in STAGES if name.startswith(tuple(options.only))]
     characters = sum(map(len, read_lines(options.text)))
 
     def shown(stage: str, time: float) -> str:
+        if stage.endswith("load"):
+            return f"{time:.2f} s"
         is_call = stage.endswith("call")
         return f"{time * 1e6:.2f} µs" if is_call else f"{characters / time / 1e6:.2f} M chars/s"
 
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        arms = ["bpe32k", "word50k"] + [{"kind": "unigram", "size": 32000}] * (
-            "unigram" in options.only
-        )
+        wanted = {"bpe32k", *(name.partition("-")[0] for name in stages)}
+        arms = [arm for arm in ARMS if arm["name"] in wanted]
         config = [f"corpus={options.text}", "heldout=0", f"arms={json.dumps(arms)}"]
         output_of(
             sys.executable,
@@ -142,13 +219,13 @@ def main() -> None:
         )
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: options.cores])
         print(f"{options.text.name}: {characters:,} characters, cores: {options.cores}")
-        for stage in options.only:
+        for stage in stages:
             measure, peers = STAGES[stage]
             ours = measure(options.text)
-            print(f"{stage:<11} {'zhtok':<23} {shown(stage, ours):>17}", flush=True)
+            print(f"{stage:<22} {'zhtok':<23} {shown(stage, ours):>17}", flush=True)
             for package, function in (peer for peer in peers if peer[0] not in options.skip):
                 theirs = peer_seconds(package, function, options.text, RESULTS)
-                print(f"{'':<11} {package:<23} {shown(stage, theirs):>17} {theirs / ours:7.1f}x")
+                print(f"{'':<22} {package:<23} {shown(stage, theirs):>17} {theirs / ours:7.1f}x")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Shared by both sides of a comparison. It needs only the standard library."""
 
+import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -30,6 +31,16 @@ def seconds(work: Callable[[], object]) -> float:
         times.append(time.perf_counter() - start)
         del result  # freeing it is not counted
     return min(times)
+
+
+def seconds_piped(command: list[str | Path], source: str | Path, name: str) -> float:
+    """Of a whole process, from a file to the file `<name>.out`."""
+
+    def work() -> None:
+        with open(source, "rb") as given, open(f"{name}.out", "wb") as made:
+            subprocess.run(command, stdin=given, stdout=made, check=True)
+
+    return seconds(work)
 
 
 def seconds_a_call(encode: Callable[[str], object], texts: list[str], again: bool) -> float:

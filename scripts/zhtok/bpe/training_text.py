@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zhtok.compiled.cpu import eight_bytes, prefetch
+from zhtok.compiled.cpu import eight_bytes, prefetch, store_eight_bytes
 from zhtok.compiled.hashing import EMPTY, GOLDEN
 from zhtok.compiled.jit import helper, kernel, signed, unsigned
 from zhtok.errors import InputError
@@ -88,8 +88,8 @@ def _add(
             slot = (slot + unsigned(1)) & unsigned(len(table) - 1)
         else:
             target = signed(distinct.bounds[count])
-            for at in range(length):
-                distinct.data[unsigned(target + at)] = data[unsigned(start + at)]
+            for at in range(0, length, 8):
+                store_eight_bytes(distinct.data, target + at, eight_bytes(data, start + at))
             distinct.bounds[count + 1], distinct.weights[count] = target + length, weight
             count += 1
             table[slot] = hashes[run] | unsigned(count)
@@ -136,7 +136,7 @@ class Runs:
         while 3 * (self._count + np.count_nonzero(ends)) > 2 * len(old := self._distinct.table):
             self._distinct = self._distinct._replace(table=np.zeros(2 * len(old), np.uint64))
             _enter_all(old, self._distinct.table)
-        spelled = self._symbol_of[chars].data if self._width else string_of(chars).encode()
+        spelled = self._symbol_of.take(chars).data if self._width else string_of(chars).encode()
         data = np.frombuffer(b"".join([spelled, bytes(8)]), np.uint8)
         known = self._distinct
         if known.bounds[self._count] + len(data) > len(known.data) or self._count + len(

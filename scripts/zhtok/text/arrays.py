@@ -68,6 +68,8 @@ class Texts:
 
     @classmethod
     def of(cls, strings: Sequence[str]) -> Self:
+        if len(strings) == 1:
+            return cls(code_points(strings[0]), np.array([0, len(strings[0])]))
         lengths = np.fromiter(map(len, strings), np.int64, len(strings))
         return cls(code_points("".join(strings)), bounds_of(lengths))
 

@@ -72,6 +72,8 @@ class Segmenter:
 
     def word_ends(self, texts: Texts) -> Array:
         """1 at the last character of each word, and 0 elsewhere."""
+        if 0 < len(texts.chars) <= _BATCH:
+            return route.word_ends_of(texts.chars, texts.bounds, *self.tables)
         ends = np.empty(len(texts.chars), np.uint8)
         bounds = _with_stops(texts)
         for first, last in batches(bounds, _BATCH):

@@ -2,9 +2,26 @@
 
 import numpy as np
 
-from zhtok.text.arrays import Array, Texts, Tokens, bounds_of
+from zhtok.compiled.jit import kernel
+from zhtok.text.arrays import Array, Texts, Tokens
 from zhtok.words.segmenter import shared_segmenter
 from zhtok.words.user_dict import UserWords
+
+
+@kernel
+def _token_words(
+    word_ends: Array, bounds: Array, token_bounds: Array, starts: Array, ends: Array
+) -> Array:
+    word_at, words = np.zeros(len(word_ends) + 1, np.int64), np.empty(len(starts), np.int64)
+    for position in range(len(word_ends)):
+        word_at[position + 1] = word_at[position] + word_ends[position]
+    for document in range(len(bounds) - 1):
+        word = reached = -1
+        for token in range(token_bounds[document], token_bounds[document + 1]):
+            word = word_at[starts[token]] if word_at[starts[token]] > reached else word
+            reached = word_at[max(ends[token] - 1, starts[token])]
+            words[token] = word - word_at[bounds[document]]
+    return words
 
 
 def token_words(tokens: Tokens, texts: Texts, user_words: UserWords | None) -> Array:
@@ -12,10 +29,6 @@ def token_words(tokens: Tokens, texts: Texts, user_words: UserWords | None) -> A
 
     Words that share a token can only be masked together, so they all count as the first of them.
     """
-    word_at = bounds_of(shared_segmenter(user_words or ()).word_ends(texts))
-    first, last = word_at[tokens.starts], word_at[np.maximum(tokens.ends - 1, tokens.starts)]
-    is_new = np.ones(len(first), bool)
-    is_new[1:] = first[1:] > last[:-1]
-    is_new[tokens.bounds[:-1][tokens.lengths > 0]] = True
-    groups = np.maximum.accumulate(first * is_new)
-    return groups - np.repeat(word_at[texts.bounds[:-1]], tokens.lengths)
+    word_ends = shared_segmenter(user_words or ()).word_ends(texts)
+    starts, ends = tokens.starts.astype(np.int64), tokens.ends.astype(np.int64)
+    return _token_words(word_ends, texts.bounds, tokens.bounds, starts, ends)
