@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-# A job step forgets SLURM_CONF, so the file must be where Slurm looks by default.
+# A job step forgets SLURM_CONF, so the file must also be where Slurm looks by default.
 SYSTEM_CONFIG = Path("/etc/slurm/slurm.conf")
 NETWORK = "10.77.0"  # the controller is .100, and node1 is .1
 
@@ -54,9 +54,9 @@ def _settings(folder, nodes):
         "SchedulerParameters": "batch_sched_delay=0",
         "SlurmdParameters": "config_overrides",
         "SlurmdTimeout": 20,
-        "MinJobAge": 0,  # squeue never forgets a job
+        "MinJobAge": 3600,  # so that squeue still lists every job at the end
         "NodeName": f"node[1-{nodes}] NodeAddr={addresses} CPUs=8 RealMemory=16000",
-        "PartitionName": "test Nodes=ALL Default=YES",
+        "PartitionName": "test Nodes=ALL Default=YES LLN=YES",  # a job goes to the least loaded
     }
 
 
@@ -96,6 +96,7 @@ def slurm_cluster(nodes=1):
         (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
         SYSTEM_CONFIG.symlink_to(folder / "slurm.conf")
         stack.callback(SYSTEM_CONFIG.unlink)
+        cluster.prefix += (environment := ["env", f"SLURM_CONF={folder}/slurm.conf"])
         (folder / "key").touch(0o600)
         (folder / "key").write_bytes(os.urandom(128))
 
@@ -127,7 +128,8 @@ def slurm_cluster(nodes=1):
         start("munged", "--foreground", "--force", *files, until=(folder / "munge").exists)
         start("slurmctld", "-D", until=states)
         for node, namespace in cluster.nodes.items():
-            host = ["ip", "netns", "exec", namespace]
+            (folder / node).mkdir()
+            host = ["ip", "netns", "exec", namespace, *environment]
             stack.callback(cluster.kill, node)
             start(
                 "slurmd", "-D", "-N", node, host=host, until=lambda n=node: f"{n}:idle" in states()

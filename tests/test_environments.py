@@ -191,7 +191,7 @@ def test_three_nodes_of_which_one_dies_give_a_local_runs_bytes(tmp_path):
         try:
             while not (found := job_half_done(cluster, project)):
                 assert run.poll() is None, Path(output.name).read_text()
-                time.sleep(0.02)
+                time.sleep(0.05)
             cluster.kill(found[0])
             assert "finished" not in found[1].read_text()
             assert run.wait(900) == 0, Path(output.name).read_text()
@@ -201,7 +201,7 @@ def test_three_nodes_of_which_one_dies_give_a_local_runs_bytes(tmp_path):
         jobs = [line.split() for line in subprocess.check_output(listing, text=True).splitlines()]
 
     assert {job[1] for job in jobs if job[-1].startswith("rule_read")} == set(cluster.nodes)
-    assert any(job[0] == "NODE_FAIL" for job in jobs)
+    assert "finished" in found[1].read_text()  # on another node, where Slurm queued it again
     assert project.results() == expected
 
 
