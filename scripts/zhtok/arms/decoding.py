@@ -50,7 +50,7 @@ class Speller:
         self._buffers: list[bytearray] = []  # that no thread is using
 
     def utf8(self, ids: "array[int] | Array") -> bytearray:
-        """`ids` are uint32."""
+        """`ids` are uint32, in one block of memory."""
         try:
             out = self._buffers.pop()
         except IndexError:

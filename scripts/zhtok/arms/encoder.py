@@ -8,7 +8,7 @@ import numpy as np
 from zhtok.arms.kinds import kind_module
 from zhtok.arms.vocabulary import UNKNOWN, Vocabulary
 from zhtok.collector import collector_paused
-from zhtok.text.arrays import CODE_POINTS, Array, Texts, Tokens, batches, joined, positions_in
+from zhtok.text.arrays import CODE_POINTS, Array, Texts, Tokens, batches, joined
 
 Cut = Callable[[Texts, Array], Tokens]
 Decoder = Callable[[Sequence[int]], str]
@@ -139,22 +139,3 @@ def spelling_decoder(spellings: list[bytes]) -> Decoder:
 def encoder_for(vocabulary: Vocabulary) -> Encoder:
     encoder: Encoder = kind_module(vocabulary.kind).encoder(vocabulary)
     return encoder
-
-
-def unknown_as_bytes(tokens: Tokens, texts: Texts, first_byte_id: int) -> Tokens:
-    """Spell each unknown character in UTF-8 bytes, which all cover that character."""
-    is_unknown = tokens.ids == UNKNOWN
-    if not is_unknown.any():
-        return tokens
-    widths = np.where(is_unknown, tokens.ends - tokens.starts, 1)
-    if widths.max() > 1:  # a unigram arm has one token for a run of them
-        starts, tokens = positions_in(tokens.starts, widths), tokens.repeat(widths)
-        is_unknown = tokens.ids == UNKNOWN
-        tokens.starts, tokens.ends = starts, np.where(is_unknown, starts + 1, tokens.ends)
-    chars = texts.chars[tokens.starts[is_unknown]]
-    times = np.ones(len(is_unknown), np.int64)
-    times[is_unknown] = 1 + np.searchsorted([0x80, 0x800, 0x10000], chars, "right")
-    spelled = tokens.repeat(times)
-    utf8 = "".join(map(chr, chars.tolist())).encode(errors="surrogatepass")
-    spelled.ids[spelled.ids == UNKNOWN] = np.frombuffer(utf8, np.uint8) + np.uint32(first_byte_id)
-    return spelled

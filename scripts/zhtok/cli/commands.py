@@ -14,8 +14,8 @@ from zhtok import layout, load
 from zhtok.arms.encoder import encoder_for
 from zhtok.arms.options import BUILT_IN
 from zhtok.arms.vocabulary import read_vocabulary
+from zhtok.collector import collector_paused
 from zhtok.errors import InputError
-from zhtok.text.arrays import Array
 
 _BYTES_AT_A_TIME = 1 << 22
 
@@ -29,8 +29,8 @@ def _folder(name: str) -> Path:
     raise InputError(f"{name} is neither a folder nor an arm. {known}.")
 
 
-def _input_blocks() -> Iterator[tuple[int, str]]:
-    """Whole lines as they arrive, each with its line end, and the first one's number."""
+def _input_blocks() -> Iterator[tuple[int, int, str]]:
+    """Whole lines as they arrive: the first one's number, their count, and their text."""
     stream = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "surrogateescape")
     number, size = 1, _BYTES_AT_A_TIME if not sys.stdin.isatty() else 1
     while text := stream.read(size):
@@ -42,8 +42,9 @@ def _input_blocks() -> Iterator[tuple[int, str]]:
             raise InputError(
                 f"standard input, line {line}: not valid UTF-8. Convert it with iconv."
             ) from None
-        yield number, text if text.endswith("\n") else text + "\n"
-        number += text.count("\n")
+        text += "" if text.endswith("\n") else "\n"
+        yield number, (count := text.count("\n")), text
+        number += count
 
 
 def _write(content: bytes | bytearray) -> None:
@@ -51,21 +52,19 @@ def _write(content: bytes | bytearray) -> None:
     sys.stdout.buffer.flush()
 
 
-def _id_lines(ids: Array, bounds: Array, numerals: Array) -> bytes:
-    """`numerals` holds each id and a space, then each id and a line end, then a line end alone."""
-    size = len(numerals) // 2
-    is_empty = bounds[1:] == bounds[:-1]
-    ids[bounds[1:][~is_empty] - 1] += size
-    ids = np.insert(ids, bounds[1:][is_empty], 2 * size)
-    return numerals.take(ids).tobytes().replace(b"\0", b"")
-
-
 def encode(vocab: str, add_special: bool) -> None:
+    with collector_paused():
+        from zhtok.arms.decoding import Speller
+
     tokenizer = load(_folder(vocab))
-    numerals = [f"{id}{end}" for end in " \n" for id in range(tokenizer.size)]
-    table = np.array([*numerals, "\n"], "S")
-    for _, text in _input_blocks():
-        _write(_id_lines(*tokenizer.encode_flat(text.split("\n")[:-1], add_special), table))
+    size = tokenizer.size
+    # Each id and a space, then each id and a line end, then a line end alone.
+    numerals = Speller([b"%d%c" % (id, end) for end in b" \n" for id in range(size)] + [b"\n"])
+    for _, _, text in _input_blocks():
+        ids, bounds = tokenizer.encode_flat(text.split("\n")[:-1], add_special)
+        is_empty = bounds[1:] == bounds[:-1]
+        ids[bounds[1:][~is_empty] - 1] += size
+        _write(numerals.utf8(np.insert(ids, bounds[1:][is_empty], 2 * size)))
 
 
 def _fault(line: str, size: int) -> str:
@@ -76,14 +75,15 @@ def _fault(line: str, size: int) -> str:
 
 
 def decode(vocab: str, keep_special: bool) -> None:
-    from zhtok.cli.id_lines import parse_ids
+    with collector_paused():
+        from zhtok.cli.id_lines import parse_ids
 
     vocabulary = read_vocabulary(_folder(vocab))
     decode_lines = encoder_for(vocabulary).lines_decoder(vocabulary.hidden(keep_special))
     size = len(vocabulary.tokens)
-    for first, text in _input_blocks():
+    for first, count, text in _input_blocks():
         ids, bounds = parse_ids(np.frombuffer(text.encode(), np.uint8), size)
-        if (good := len(bounds) - 1) < text.count("\n"):
+        if (good := len(bounds) - 1) < count:
             cause = _fault(text.split("\n")[good], size)
             raise InputError(f"standard input, line {first + good}: {cause}")
         _write(decode_lines(ids, bounds))

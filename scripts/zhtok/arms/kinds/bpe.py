@@ -125,7 +125,8 @@ def huggingface(vocabulary: Vocabulary) -> tokenizer_json.Json:
 def encoder(vocabulary: Vocabulary) -> "Encoder":
     import numpy as np
 
-    from zhtok.arms.encoder import Encoder, symbol_table, unknown_as_bytes
+    from zhtok.arms.byte_fallback import unknown_as_bytes
+    from zhtok.arms.encoder import Encoder, symbol_table
     from zhtok.bpe import apply
     from zhtok.bpe.merge_table import character_merge_table
     from zhtok.text.arrays import Array, Texts, Tokens, code_points

@@ -55,7 +55,8 @@ def huggingface(vocabulary: Vocabulary) -> tokenizer_json.Json:
 def encoder(vocabulary: Vocabulary) -> "Encoder":
     import numpy as np
 
-    from zhtok.arms.encoder import Encoder, unknown_as_bytes
+    from zhtok.arms.byte_fallback import unknown_as_bytes
+    from zhtok.arms.encoder import Encoder
     from zhtok.text.arrays import Array, Texts, Tokens
     from zhtok.unigram.apply import Unigram
 
