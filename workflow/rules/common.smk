@@ -37,6 +37,12 @@ from zhtok.workflow.tidy import LM_TABLES
 uses_conda = "CONDA" in (method.name for method in workflow.deployment_settings.deployment_method)
 # A conda with no channel set would refuse the pin files, and Snakemake would only warn.
 os.environ.setdefault("CONDA_CHANNELS", "conda-forge")
+# Huge pages, and reusing the arrays of the last piece, spare a job most of its page faults.
+# Other C libraries ignore these settings.
+MALLOC = ":".join(
+    f"glibc.malloc.{setting}"
+    for setting in ("hugetlb=1", f"mmap_threshold={64 * MIB}", f"trim_threshold={128 * MIB}")
+)
 
 
 def inspected(function):
@@ -55,8 +61,7 @@ def command(script, arguments):
     start = f"{python} {shlex.quote(str(project.root / script))}"
     start = start.replace("{", "{{").replace("}", "}}")
     common = "--params {input.params} --log {log} --threads {threads}"
-    # Huge pages spare a job most of its page faults. Other C libraries ignore the setting.
-    return f"GLIBC_TUNABLES=glibc.malloc.hugetlb=1 {start} {arguments} {common}"
+    return f"GLIBC_TUNABLES={MALLOC} {start} {arguments} {common}"
 
 
 def any_of(names):

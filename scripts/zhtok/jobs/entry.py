@@ -1,6 +1,7 @@
 """Calling an entry point's `main` with its rule's files and params."""
 
 import fcntl
+import gc
 import logging
 import os
 import sys
@@ -36,6 +37,7 @@ def _arguments(main: Callable[..., None]) -> tuple[Job, dict[str, Any]]:
 
 
 def run(main: Callable[..., None]) -> None:
+    gc.set_threshold(100_000)  # imports and parsing make many objects, and few cycles
     job, arguments = _arguments(main)
     failure = layout.FAILURES / job.label
     try:

@@ -4,6 +4,7 @@ Hooks would not do for that: `module` and `--no-hooks` skip them.
 """
 
 import atexit
+import gc
 import json
 import os
 import sys
@@ -46,6 +47,7 @@ def refusing() -> Iterator[None]:
 class Project:
     @refusing()
     def __init__(self, workflow: Any, raw_config: dict[str, Any]) -> None:
+        gc.freeze()  # or each full collection, and the exit, would walk all of Snakemake's modules
         self._workflow, self._raw_config = workflow, raw_config
         self.root = Path(str(workflow.current_basedir))
         self.is_submitter = workflow.is_main_process  # and not a job on a cluster's node
