@@ -4,6 +4,7 @@ import fcntl
 import gc
 import logging
 import os
+import resource
 import sys
 from argparse import ArgumentParser
 from collections.abc import Callable
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any, get_type_hints
 
 from zhtok import layout
-from zhtok.config import from_json
+from zhtok.config import MIB, from_json
 from zhtok.errors import InputError
 from zhtok.files import read_json, write_json
 from zhtok.jobs.job import Job, log
@@ -36,6 +37,13 @@ def _arguments(main: Callable[..., None]) -> tuple[Job, dict[str, Any]]:
     return job, {name: value for name, value in given.items() if name in hints}
 
 
+def _peak_megabytes(job: Job) -> int:
+    """Snakemake's benchmarks look only now and then. Each worker counts as much as the largest."""
+    own, worker = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    unit = 1 if sys.platform == "darwin" else 1024
+    return (own.ru_maxrss + job.threads * worker.ru_maxrss) * unit // MIB
+
+
 def run(main: Callable[..., None]) -> None:
     gc.set_threshold(100_000)  # imports and parsing make many objects, and few cycles
     job, arguments = _arguments(main)
@@ -55,6 +63,6 @@ def run(main: Callable[..., None]) -> None:
     except Exception:
         log.exception("failed")
         raise
-    log.info("finished")
+    log.info("finished, with a peak of %d MB", _peak_megabytes(job))
     sys.stdout.flush()
     os._exit(0)  # unloading Numba's compiler would take a tenth of a short job's time
