@@ -8,6 +8,7 @@ import contextlib
 import json
 import os
 import random
+import re
 import shlex
 import shutil
 import subprocess
@@ -51,10 +52,10 @@ class Bench:
         self.time(label, snakemake, *target.split(), *options, **environment)
 
     def show_memory(self) -> None:
-        peaks: dict[str, float] = {}
-        for path in Path("zhtok-work/benchmarks").glob("*/*.tsv"):
-            peak = pd.read_table(path)["max_rss"].max()
-            peaks[path.parent.name] = max(peaks.get(path.parent.name, 0), peak)
+        peaks: dict[str, int] = {}
+        for path in Path("zhtok-work/logs").glob("*/*.log"):
+            for peak in re.findall(r"peak of (\d+) MB", path.read_text("utf-8")):
+                peaks[path.parent.name] = max(peaks.get(path.parent.name, 0), int(peak))
         print("  peak MB:", ", ".join(f"{rule} {peak:.0f}" for rule, peak in sorted(peaks.items())))
 
 

@@ -25,7 +25,7 @@ from zhtok.corpus.listing import read_listing
 from zhtok.errors import InputError
 from zhtok.exports.fit import Traits, obstacle, traits_of_options, traits_of_outside
 from zhtok.files import digest_of, file_digest, json_bytes, read_json, safe_name
-from zhtok.jobs import ledger
+from zhtok.jobs import ledger, warm, warm_client
 from zhtok.jobs.code import code_digest, module_file
 from zhtok.splits.patterns import patterns_of
 from zhtok.workflow.batches import parts_of
@@ -37,12 +37,6 @@ from zhtok.workflow.tidy import LM_TABLES
 uses_conda = "CONDA" in (method.name for method in workflow.deployment_settings.deployment_method)
 # A conda with no channel set would refuse the pin files, and Snakemake would only warn.
 os.environ.setdefault("CONDA_CHANNELS", "conda-forge")
-# Huge pages, and reusing the arrays of the last piece, spare a job most of its page faults.
-# Other C libraries ignore these settings.
-MALLOC = ":".join(
-    f"glibc.malloc.{setting}"
-    for setting in ("hugetlb=1", f"mmap_threshold={64 * MIB}", f"trim_threshold={128 * MIB}")
-)
 
 
 def inspected(function):
@@ -58,10 +52,12 @@ def params_file(rule_name):
 def command(script, arguments):
     """A shell command starts in a third of the time that a `script:` job takes."""
     python = f"PYTHONPATH={LIBRARY} python" if uses_conda else shlex.quote(sys.executable)
+    if Path(script).stem in warm.RULES and not uses_conda:
+        python += f" -I -S {shlex.quote(warm_client.__file__)}"
     start = f"{python} {shlex.quote(str(project.root / script))}"
     start = start.replace("{", "{{").replace("}", "}}")
     common = "--params {input.params} --log {log} --threads {threads}"
-    return f"GLIBC_TUNABLES={MALLOC} {start} {arguments} {common}"
+    return f"GLIBC_TUNABLES={warm.MALLOC} {start} {arguments} {common}"
 
 
 def any_of(names):

@@ -66,3 +66,13 @@ def helper(function: Function) -> Function:
     """Compile a part of a kernel. It cannot make arrays, and so needs no reference counting."""
     options: Any = _OPTIONS | {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
     return cast(Function, numba.njit(**options)(function))
+
+
+@kernel
+def _copy(values: Any) -> Any:
+    return values.copy()
+
+
+def load_runtime() -> None:
+    """Do what a process's first call to any kernel would."""
+    _copy(np.zeros(1))

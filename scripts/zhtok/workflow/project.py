@@ -23,6 +23,7 @@ from zhtok.config.validate import validate_arms, validate_config
 from zhtok.corpus.input_file import root_of
 from zhtok.errors import InputError
 from zhtok.files import read_json, remove, write_bytes, write_json
+from zhtok.jobs import warm
 from zhtok.workflow import history, terminal, tidy
 from zhtok.workflow.archive import RECORD_IDS, archive_vocabularies
 from zhtok.workflow.batches import Batch, list_sources, with_demo
@@ -95,6 +96,8 @@ class Project:
                 raise InputError(f"another run is at work in {Path.cwd()}.")
             if self._workflow.local_exec:  # the limit's last timer would delay the exit by a second
                 self._workflow.scheduling_settings.max_jobs_per_timespan = None
+                if not self._workflow.deployment_settings.deployment_method:
+                    warm.start(self.root / "scripts")
             os.environ["ZHTOK_RUN"] = run = os.urandom(8).hex()
             write_json(_SENT_CONFIG, [run, self._raw_config])
             remove(layout.FAILURES)
