@@ -17,7 +17,7 @@ StringEncoder = Callable[[str], list[int]]
 
 NO_WORD_ENDS = np.empty(0, np.uint8)
 _SHORT_ROW = 12  # ids that are decoded in less time than a kernel takes to call
-_BATCH = 1 << 15  # characters whose scratch space stays in the CPU's cache
+_BATCH = 1 << 16  # characters whose scratch space stays in the CPU's cache
 
 
 def symbol_table(tokens: Sequence[str], unknown: int = UNKNOWN) -> Array:

@@ -1,10 +1,11 @@
 """The training text, in the forms that kinds learn from."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from zhtok.arms.vocabulary import BYTE_TOKENS, CONTROL_TOKENS
 from zhtok.corpus.piece_arrays import load_alphabet
@@ -12,6 +13,7 @@ from zhtok.corpus.pieces import Piece, Words
 from zhtok.corpus.sample import Draw, draw
 from zhtok.errors import InputError
 from zhtok.jobs.job import Job
+from zhtok.text.arrays import CODE_POINTS
 from zhtok.words.user_dict import UserWords
 
 UNIT = 10_000  # what a weight of 1 counts as, so that fractions of it are whole numbers
@@ -46,10 +48,14 @@ class TrainingCorpus:
     def character_counts(self) -> dict[str, int]:
         """Weighted. Most frequent first; ties go to the character seen first."""
         self.require_text()
-        counts: Counter[int] = Counter()
+        counts, seen = np.zeros(CODE_POINTS, np.int64), []
         for piece in self.pieces:
-            counts.update(dict((load_alphabet(piece) * [1, self.weight_of(piece)]).tolist()))
-        return {chr(code): count for code, count in counts.most_common()}
+            codes, times = load_alphabet(piece).T
+            seen.append(codes[counts[codes] == 0])
+            counts[codes] += times * self.weight_of(piece)
+        codes = np.concatenate(seen)
+        codes = codes[np.argsort(-counts[codes], kind="stable")]
+        return dict(zip(map(chr, codes.tolist()), counts[codes].tolist(), strict=True))
 
     def alphabet(self, min_count: int) -> list[str]:
         least = min_count * UNIT if min_count > 1 else 1

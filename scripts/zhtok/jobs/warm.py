@@ -6,6 +6,7 @@ Snakemake starts `warm_client.py` for a job, and that passes its command line on
 
 import atexit
 import gc
+import importlib
 import marshal
 import os
 import runpy
@@ -26,6 +27,7 @@ RULES = (
     "read", "deduplicate", "segment", "learn_merges", "vocab", "tokenizer_json", "encode",
     "list_shards", "manifest",
 )  # fmt: skip
+_LOADED_LATE = ("tqdm", "zhtok.arms.training", "zhtok.bpe.apply")  # by many of their jobs
 # Huge pages, and reusing the arrays of the last piece, spare a job most of its page faults.
 # Other C libraries ignore these settings.
 MALLOC = ":".join(
@@ -61,6 +63,8 @@ def _load(scripts: Path) -> None:
 
     for rule in RULES:
         runpy.run_path(str(scripts / f"{rule}.py"))
+    for module in _LOADED_LATE:
+        importlib.import_module(module)
     load_runtime()
 
 
