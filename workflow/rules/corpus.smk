@@ -41,7 +41,7 @@ rule read:
         "../../envs/core.yaml"
     threads: threads(batch_size, jobs=lambda: len(batches()))
     resources:
-        mem_mb=memory(400, batch_size, per_piece=20),
+        mem_mb=memory(400, batch_size, per_piece=25),
         runtime=minutes(10, batch_size, per_gb=5),
     params:
         files=lambda w: batches()[w.batch].digest,
