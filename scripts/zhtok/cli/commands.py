@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -13,8 +14,8 @@ from zhtok import layout, load
 from zhtok.arms.encoder import encoder_for
 from zhtok.arms.options import BUILT_IN
 from zhtok.arms.vocabulary import read_vocabulary
+from zhtok.collector import collector_paused
 from zhtok.errors import InputError
-from zhtok.text.arrays import Array
 
 _BYTES_AT_A_TIME = 1 << 22
 
@@ -28,57 +29,64 @@ def _folder(name: str) -> Path:
     raise InputError(f"{name} is neither a folder nor an arm. {known}.")
 
 
-def _input_lines() -> Iterator[tuple[int, list[str]]]:
-    """Lines as they arrive, a block at a time, with the first one's number."""
+def _input_blocks() -> Iterator[tuple[int, int, str]]:
+    """Whole lines as they arrive: the first one's number, their count, and their text."""
     stream = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "surrogateescape")
     number, size = 1, _BYTES_AT_A_TIME if not sys.stdin.isatty() else 1
     while text := stream.read(size):
         text += "" if text.endswith("\n") else stream.readline()
         try:
-            text.encode("utf-16")
+            text.isascii() or text.encode("utf-16")
         except UnicodeEncodeError as error:
             line = number + text.count("\n", 0, error.start)
             raise InputError(
                 f"standard input, line {line}: not valid UTF-8. Convert it with iconv."
             ) from None
-        lines = text.removesuffix("\n").split("\n")
-        yield number, lines
-        number += len(lines)
+        text += "" if text.endswith("\n") else "\n"
+        yield number, (count := text.count("\n")), text
+        number += count
 
 
-def _write(content: bytes) -> None:
+def _write(content: bytes | bytearray) -> None:
     sys.stdout.buffer.write(content)
     sys.stdout.buffer.flush()
 
 
-def _id_lines(ids: Array, bounds: Array, numerals: Array) -> bytes:
-    """`numerals` holds each id and a space, then each id and a line end, then a line end alone."""
-    size = len(numerals) // 2
-    is_empty = bounds[1:] == bounds[:-1]
-    ids[bounds[1:][~is_empty] - 1] += size
-    ids = np.insert(ids, bounds[1:][is_empty], 2 * size)
-    return numerals.take(ids).tobytes().replace(b"\0", b"")
-
-
 def encode(vocab: str, add_special: bool) -> None:
+    with collector_paused():
+        from zhtok.arms.decoding import Speller
+
     tokenizer = load(_folder(vocab))
-    numerals = [f"{id}{end}" for end in " \n" for id in range(tokenizer.size)]
-    table = np.array([*numerals, "\n"], "S")
-    for _, lines in _input_lines():
-        _write(_id_lines(*tokenizer.encode_flat(lines, add_special), table))
+    size = tokenizer.size
+    # Each id and a space, then each id and a line end, then a line end alone.
+    numerals = Speller([b"%d%c" % (id, end) for end in b" \n" for id in range(size)] + [b"\n"])
+    for _, _, text in _input_blocks():
+        ids, bounds = tokenizer.encode_flat(text.split("\n")[:-1], add_special)
+        is_empty = bounds[1:] == bounds[:-1]
+        ids[bounds[1:][~is_empty] - 1] += size
+        _write(numerals.utf8(np.insert(ids, bounds[1:][is_empty], 2 * size)))
+
+
+def _fault(line: str, size: int) -> str:
+    for word in line.split():
+        if re.fullmatch("-?[0-9]+", word) and not (len(word) < 20 and 0 <= int(word) < size):
+            return f"Id {word} is not in this vocabulary of {size}."
+    return "not ids with spaces between."
 
 
 def decode(vocab: str, keep_special: bool) -> None:
-    tokenizer = load(_folder(vocab))
-    for first, lines in _input_lines():
-        texts = []
-        for number, line in enumerate(lines, first):
-            try:
-                texts.append(tokenizer.decode(list(map(int, line.split())), keep_special) + "\n")
-            except ValueError as error:
-                cause = error if isinstance(error, InputError) else "not ids with spaces between."
-                raise InputError(f"standard input, line {number}: {cause}") from None
-        _write("".join(texts).encode())
+    with collector_paused():
+        from zhtok.cli.id_lines import parse_ids
+
+    vocabulary = read_vocabulary(_folder(vocab))
+    decode_lines = encoder_for(vocabulary).lines_decoder(vocabulary.hidden(keep_special))
+    size = len(vocabulary.tokens)
+    for first, count, text in _input_blocks():
+        ids, bounds = parse_ids(np.frombuffer(text.encode(), np.uint8), size)
+        if (good := len(bounds) - 1) < count:
+            cause = _fault(text.split("\n")[good], size)
+            raise InputError(f"standard input, line {first + good}: {cause}")
+        _write(decode_lines(ids, bounds))
 
 
 def _shown(token: str) -> str:

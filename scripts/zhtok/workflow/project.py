@@ -4,6 +4,7 @@ Hooks would not do for that: `module` and `--no-hooks` skip them.
 """
 
 import atexit
+import gc
 import json
 import os
 import sys
@@ -19,9 +20,10 @@ from zhtok import layout
 from zhtok.clicklogs.vocabulary import IdHeader, frozen_header
 from zhtok.config.sources import Source
 from zhtok.config.validate import validate_arms, validate_config
-from zhtok.corpus.discover import FORMATS_BY_ROLE, root_of
+from zhtok.corpus.input_file import root_of
 from zhtok.errors import InputError
 from zhtok.files import read_json, remove, write_bytes, write_json
+from zhtok.jobs import warm
 from zhtok.workflow import history, terminal, tidy
 from zhtok.workflow.archive import RECORD_IDS, archive_vocabularies
 from zhtok.workflow.batches import Batch, list_sources, with_demo
@@ -46,6 +48,7 @@ def refusing() -> Iterator[None]:
 class Project:
     @refusing()
     def __init__(self, workflow: Any, raw_config: dict[str, Any]) -> None:
+        gc.freeze()  # or each full collection, and the exit, would walk all of Snakemake's modules
         self._workflow, self._raw_config = workflow, raw_config
         self.root = Path(str(workflow.current_basedir))
         self.is_submitter = workflow.is_main_process  # and not a job on a cluster's node
@@ -93,6 +96,8 @@ class Project:
                 raise InputError(f"another run is at work in {Path.cwd()}.")
             if self._workflow.local_exec:  # the limit's last timer would delay the exit by a second
                 self._workflow.scheduling_settings.max_jobs_per_timespan = None
+                if not self._workflow.deployment_settings.deployment_method:
+                    warm.start(self.root / "scripts")
             os.environ["ZHTOK_RUN"] = run = os.urandom(8).hex()
             write_json(_SENT_CONFIG, [run, self._raw_config])
             remove(layout.FAILURES)
@@ -132,8 +137,8 @@ class Project:
         return self._batches[role]
 
     def _list(self, role: str) -> None:
-        folder, sources, size = _LISTINGS / role, self.sources(role), self.config.job_bytes
-        contents = list_sources(folder, sources, FORMATS_BY_ROLE[role], size, self.digests)
+        folder, sources = _LISTINGS / role, self.sources(role)
+        contents = list_sources(folder, sources, role, self.config, self.digests)
         for path, content in contents.items():
             self.write(path, content)
         self.digests.save()

@@ -9,7 +9,7 @@ from zhtok.arms.vocabulary import BYTE_TOKENS, CONTROL_TOKENS, UNKNOWN, Vocabula
 from zhtok.config.sections import Count
 
 if TYPE_CHECKING:
-    from zhtok.arms.encoder import Encoder
+    from zhtok.arms.encoder import Encoder, StringEncoder
     from zhtok.arms.training import TrainingCorpus
 
 
@@ -55,17 +55,27 @@ def huggingface(vocabulary: Vocabulary) -> tokenizer_json.Json:
 def encoder(vocabulary: Vocabulary) -> "Encoder":
     import numpy as np
 
-    from zhtok.arms.encoder import Encoder, unknown_as_bytes
+    from zhtok.arms.byte_fallback import unknown_as_bytes
+    from zhtok.arms.encoder import Encoder
     from zhtok.text.arrays import Array, Texts, Tokens
     from zhtok.unigram.apply import Unigram
 
     first_byte_id = vocabulary.model.get("first_byte_id")
     reserved = len(CONTROL_TOKENS + BYTE_TOKENS * bool(first_byte_id))
     pieces = [""] * reserved + vocabulary.tokens[reserved:]
-    model = Unigram(pieces, np.array(vocabulary.model["scores"]), UNKNOWN)
+    model = Unigram(pieces, np.array(vocabulary.model["scores"]), UNKNOWN, alone="[")
 
     def cut(texts: Texts, _word_ends: Array) -> Tokens:
         tokens = Tokens.tiling(*model.cut(texts))
         return unknown_as_bytes(tokens, texts, first_byte_id) if first_byte_id else tokens
 
-    return Encoder(vocabulary, cut)
+    def shortcut() -> "StringEncoder":
+        from zhtok.arms import single_string
+
+        quick = single_string.bound(single_string.unigram_ids, *model.tables)
+        general = Encoder(vocabulary, cut).for_strings()
+        if first_byte_id:
+            return lambda text: general(text) if UNKNOWN in (ids := quick(text)) else ids
+        return quick
+
+    return Encoder(vocabulary, cut, shortcut=shortcut)
