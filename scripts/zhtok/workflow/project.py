@@ -28,6 +28,7 @@ from zhtok.workflow import history, terminal, tidy
 from zhtok.workflow.archive import RECORD_IDS, archive_vocabularies
 from zhtok.workflow.batches import Batch, list_sources, with_demo
 from zhtok.workflow.digests import DigestCache
+from zhtok.workflow.ending import show_results
 from zhtok.workflow.lock import take_folder
 from zhtok.workflow.terminal import say
 
@@ -189,7 +190,7 @@ class Project:
                 return
             if self._terminal.done:
                 tidy.tidy(self.outputs, self.bases() if "corpus" in self._started else set())
-            terminal.show_results(self.outputs)
+            show_results(self.outputs)
             if self._started:
                 self._announce(archived)
 

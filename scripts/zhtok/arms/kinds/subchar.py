@@ -53,7 +53,7 @@ def train(options: Options, corpus: "TrainingCorpus") -> Vocabulary:
     coded = set("".join(table.values()))
     others = [char for char in corpus.alphabet(options.min_count) if char not in coded]
     # Beyond half of the entries, characters without a code are spelled by their code points.
-    table |= {f"u{ord(char):x}": char for char in others[options.size // 2 :]}
+    table |= {f"u{ord(char):05x}": char for char in others[options.size // 2 :]}
     others = others[: options.size // 2]
     codes = numbered(table, options.homophone_numbers)
     parts = _learn_parts(codes, set(seen), options.size // _ENTRIES_A_PART)
