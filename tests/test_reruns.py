@@ -242,7 +242,7 @@ def test_the_run_after_a_kill_ends_as_a_clean_one(done, moment):
 
 
 def test_the_run_after_a_full_disk_ends_as_a_clean_one(done):
-    done.write("data/d.txt", "".join(news(300, 3000)))  # one document, too large to be stored
+    done.write("data/d.txt", "".join(news(600, 3000)))  # one document, too large to be stored
     limit = (100_000, 100_000)
     output = done.snakemake(
         "shards", fails=True, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit)
