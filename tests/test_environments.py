@@ -75,7 +75,8 @@ def libraries_of(script):
     """The direct dependencies that loading a script imports."""
     program = (
         "import runpy, sys, unittest.mock\n"
-        "sys.modules.update(dict.fromkeys(['torch', 'torch.nn'], unittest.mock.MagicMock()))\n"
+        "names = 'torch', 'torch.nn', 'torch.nn.attention'\n"
+        "sys.modules.update(dict.fromkeys(names, unittest.mock.MagicMock()))\n"
         f"runpy.run_path({str(ROOT / script)!r}); print(*sys.modules)"
     )
     modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
