@@ -226,4 +226,4 @@ def test_the_report_shows_what_each_source_holds(project):
     project.config |= {"arms": ["char"], "heldout": 0}
     page = project.build("all").results()["report.html"].decode()
     row = re.search("<tr><th>corpus</th>(.*?)</tr>", page, re.DOTALL)[1]
-    assert re.findall("<td>(.*?)</td>", row)[:5] == ["4", "50.0%", "50.0%", "37.5%", "12.5%"]
+    assert re.findall("<td[^>]*>(.*?)</td>", row)[:5] == ["4", "50.0%", "50.0%", "37.5%", "12.5%"]

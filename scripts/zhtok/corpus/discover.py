@@ -164,6 +164,8 @@ def find_files(source: Source, role: str = "corpus") -> tuple[list[InputFile], l
             f"{source.path}: no file has a known ending ({', '.join(formats)}). It holds "
             f"{', '.join(unread[:5])}. To read them, add a `format:` to the source, as in "
             f"`format: {'wikiextractor' if 'wiki_' in unread[0] else allowed[0]}`."
+            + " For source code, add `document: file` instead."
+            * (role == "corpus" and any(Path(name).suffix in CODE_ENDINGS for name in unread))
             + " For a folder of text files for each class, add `label_from: folder`."
             * (role == "labelled" and not has_class_folders)
         )
