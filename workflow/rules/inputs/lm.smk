@@ -91,4 +91,4 @@ def model_memory(wildcards, input, attempt):
     attention = step * model.layers * 12 * model.heads * model.context
     varying = 60 * own["tokens"] + 20 * sum(parameters(model, own["symbols"]))
     varying += 0 if model.device == "cuda" else activations + attention
-    return (3000 if model.device == "cuda" else 1500) + varying // MIB << attempt - 1
+    return (3000 if model.device == "cuda" else 2000) + varying // MIB << attempt - 1
