@@ -191,7 +191,7 @@ def test_the_probe_sees_order_only_with_bigrams(project):
         < 0.95
         < project.summary("probe_bigram_accuracy")["char"]
     )
-    assert project.summary("probe_homophone_drop")["char"] == 0  # the cues have no homophone here
+    assert 0 < project.summary("probe_homophone_drop")["char"] < 0.1  # a tenth lose their cue
 
 
 def test_homophones_are_swapped_by_frequency():
