@@ -2,7 +2,8 @@
 
     ./run --extra lm benchmarks/lm.py [--beside ANOTHER_CHECKOUT]
 
-A whole job is timed on the demo, with its start and its scoring. Both sides use this Python.
+A whole job is timed on the demo, with its start and its scoring. Both sides use this Python, so
+for release 0.1.0 add `--with sentencepiece` after `./run`.
 """
 
 import argparse
@@ -36,7 +37,7 @@ def tokens_a_second(checkout: Path, characters: int) -> float:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--beside", type=Path)
-    parser.add_argument("--beside-characters", type=int, default=200_000)
+    parser.add_argument("--beside-characters", type=int, default=300_000)
     arguments = parser.parse_args()
     print(f"this checkout: {tokens_a_second(Path(__file__).resolve().parents[1], 4_000_000):,.0f}")
     if arguments.beside:
