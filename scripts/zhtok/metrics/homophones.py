@@ -45,7 +45,8 @@ def robustness(arm: Evidence) -> Iterator[Score]:
     texts, tokens, documents = arm.scored.texts, arm.scored.tokens, arm.sample.documents
     wrong = arm.encoder.tokens(misspelled(texts, arm.settings.homophone_share))
     before, after = (each.starts.astype(np.int64) * arm.size + each.ids for each in (tokens, wrong))
-    is_changed = ~np.isin(before, after, kind="sort")
+    after = np.sort(np.append(after, np.iinfo(np.int64).max))  # np.isin is many times slower
+    is_changed = after[np.searchsorted(after, before)] != before
     changed = sums_within(is_changed, tokens.bounds)
     yield from documents.ratio("homophone_changed_tokens", changed, tokens.lengths)
     yield from documents.ratio(
