@@ -42,9 +42,8 @@ class Task:
     test: Sequences
     misspelled: Sequences  # the test texts, with homophones
     hashes: Array  # by test text
-    # For word boundaries, by test text: the characters that are scored, and the words.
-    characters: Array | None = None
-    words: Array | None = None
+    sizes: Array  # by test text, the answers that are scored: one class, or its characters
+    words: Array | None = None  # by test text, for word boundaries
 
 
 @dataclass

@@ -11,8 +11,8 @@ from zhtok.errors import InputError
 from zhtok.lm.examples import NO_TARGET, Examples, Sequences, Task
 from zhtok.metrics.homophones import misspelled
 from zhtok.metrics.references import Gold, Labelled, is_test
-from zhtok.text.arrays import Array, Texts, bounds_of, code_points, positions_in, sums_within
-from zhtok.text.characters import WHITESPACE
+from zhtok.metrics.segmentation import is_visible
+from zhtok.text.arrays import Array, Texts, bounds_of, positions_in, sums_within
 from zhtok.words.segmenter import shared_segmenter
 
 _HIDDEN_SHARE = 0.25  # more than BERT's 15%, which gives a short run too little to learn from
@@ -65,17 +65,14 @@ class MaskedArm:
 
     def tagged(self, texts: Texts, ends_word: Array) -> Sequences:
         """The first token to finish a character answers for it. Whitespace does not count."""
-        tokens, position = self.encoder.tokens(texts), bounds_of(~_is_space(texts))
+        tokens, is_counted = self.encoder.tokens(texts), is_visible(texts)
+        position = bounds_of(is_counted)
         is_whole = np.append(tokens.ends[:-1] != tokens.ends[1:], True)[: len(tokens.ids)]
         candidates = np.flatnonzero(is_whole & (position[tokens.ends] > position[tokens.starts]))
         reached, first = np.unique(position[tokens.ends[candidates]], return_index=True)
         targets = np.full(len(tokens.ids), NO_TARGET)
-        targets[candidates[first]] = ends_word[~_is_space(texts)][reached - 1]
+        targets[candidates[first]] = ends_word[is_counted][reached - 1]
         return self._framed(tokens.ids, targets, tokens.bounds, texts)
-
-
-def _is_space(texts: Texts) -> Array:
-    return np.isin(texts.chars, code_points(WHITESPACE))
 
 
 def _starts(texts: Texts, chosen: Array, limit: int) -> tuple[Texts, Array]:
@@ -97,7 +94,9 @@ def _class_tasks(arm: MaskedArm, labelled: Labelled, limit: int, share: float) -
             for version, part in ((texts, train), (texts, test), (wrong, test))
         )
         hashes = labelled.documents.hashes[test]
-        yield Task(name, len(labels), train_set, test_set, wrong_set, hashes)
+        yield Task(
+            name, len(labels), train_set, test_set, wrong_set, hashes, np.ones(len(hashes), int)
+        )
 
 
 def _boundary_tasks(arm: MaskedArm, gold: Gold, limit: int, share: float) -> Iterator[Task]:
@@ -116,7 +115,7 @@ def _boundary_tasks(arm: MaskedArm, gold: Gold, limit: int, share: float) -> Ite
         parts = [_starts(*each, limit) for each in ((texts, train), (texts, test), (wrong, test))]
         train_set, test_set, wrong_set = (arm.tagged(part, ends_word[at]) for part, at in parts)
         scored, places = parts[1]
-        is_counted = ~_is_space(scored)
+        is_counted = is_visible(scored)
         yield Task(
             f"{name}: word boundaries",
             2,
@@ -124,7 +123,7 @@ def _boundary_tasks(arm: MaskedArm, gold: Gold, limit: int, share: float) -> Ite
             test_set,
             wrong_set,
             gold.documents.hashes[test],
-            characters=sums_within(is_counted, scored.bounds),
+            sizes=sums_within(is_counted, scored.bounds),
             words=sums_within(is_counted & ends_word[places], scored.bounds),
         )
 

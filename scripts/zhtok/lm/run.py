@@ -19,6 +19,7 @@ from zhtok.lm.hardware import take_device
 from zhtok.lm.scoring import document_bits
 from zhtok.lm.tasks import Tuned
 from zhtok.lm.train import Training
+from zhtok.metrics.findings import MODEL_BITS
 from zhtok.text.arrays import bounds_of
 
 _CURVE_SHARE = 0.1  # of the held-out text, which a point on a curve is scored on
@@ -48,7 +49,7 @@ def _causal(job: Job, training: Training, checkpoint: Path, text: HeldOut) -> di
         "hashes": text.hashes.tolist(),
         "sizes": text.sequences.characters.tolist(),
     }
-    outcomes = {"model_bits_per_char": bits.round(3).tolist()}
+    outcomes = {MODEL_BITS: bits.round(3).tolist()}
     return {"score": score, "curve": curve, "documents": documents, "outcomes": outcomes}
 
 
@@ -66,9 +67,7 @@ def _masked(job: Job, training: Training, checkpoint: Path, tasks: list[Task]) -
             outcomes[name] += model.right_answers(text).tolist()
         documents["sources"] += [source] * len(task.test)
         documents["hashes"] += task.hashes.tolist()
-        documents["sizes"] += (
-            [1] * len(task.test) if task.characters is None else task.characters.tolist()
-        )
+        documents["sizes"] += task.sizes.tolist()
     documents |= {"names": [task.name for task in tasks], "overall": []}
     return {"score": {}, "curve": [], "documents": documents, "outcomes": outcomes}
 

@@ -86,6 +86,4 @@ class Tuned:
             else:  # beside a tagger that marks no boundary, as none can be marked inside a token
                 gained = (said * (2 * targets - 1) * (targets != NO_TARGET)).sum(1)
             right[batch] = gained.cpu().numpy()
-        if self.task.words is None or self.task.characters is None:
-            return right
-        return right + self.task.characters - self.task.words
+        return right if self.task.words is None else right + self.task.sizes - self.task.words

@@ -6,8 +6,13 @@ import numpy as np
 
 from zhtok.metrics.evidence import Evidence, metric
 from zhtok.metrics.scores import Score
-from zhtok.text.arrays import Array, bounds_of, code_points
+from zhtok.text.arrays import Array, Texts, bounds_of, code_points
 from zhtok.text.characters import WHITESPACE
+
+
+def is_visible(texts: Texts) -> Array:
+    """By character: no whitespace, which word boundaries ignore."""
+    return ~np.isin(texts.chars, code_points(WHITESPACE))
 
 
 @metric
@@ -16,7 +21,7 @@ def segmentation(arm: Evidence) -> Iterator[Score]:
     if not (gold := arm.gold):
         return
     tokens = arm.encoder.tokens(gold.texts)
-    position = bounds_of(~np.isin(gold.texts.chars, code_points(WHITESPACE)))
+    position = bounds_of(is_visible(gold.texts))
     total = int(position[-1]) + 1
 
     def spans(starts: Array, ends: Array) -> Array:
