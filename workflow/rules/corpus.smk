@@ -96,6 +96,7 @@ rule segment:
         "zhtok-work/benchmarks/segment/{dictionary}.{part}.tsv"
     wildcard_constraints:
         dictionary=r"\w+",
+    priority: 10
     conda:
         "../../envs/core.yaml"
     threads: threads(part_size, jobs=lambda: len(parts()) + len(set(map(dictionary_name, arms))) - 1)

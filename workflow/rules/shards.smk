@@ -16,6 +16,7 @@ rule encode:
         "zhtok-work/benchmarks/encode/{arm}.{part}.tsv"
     wildcard_constraints:
         arm=any_of(ENCODED_ARMS),
+    priority: encoding_priority
     conda:
         "../../envs/core.yaml"
     threads: threads(part_size, jobs=lambda: len(SHARDS) * len(parts()))

@@ -42,6 +42,15 @@ def log_tables(wildcards):
     return log_table_megabytes()
 
 
+@inspected
+def encoding_priority(wildcards):
+    """Slow jobs start first, so that none is left to run alone at the end."""
+    arm = arms[wildcards.arm]
+    if arm.kind == "char":
+        return 1
+    return 2 if arm.kind == "word" else 3 + (arm.size or 0) / 1e6
+
+
 def threads(size, jobs):
     """Snakemake starts a job only when all its threads are free, so rival jobs take half each."""
 
