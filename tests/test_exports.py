@@ -90,6 +90,10 @@ def test_an_arm_without_sep_is_named(tmp_path):
     with pytest.raises(InputError, match=r"charfold has no \[SEP\]"):
         trained(tmp_path, TEXTS, "charfold", exports=[{"format": "parquet", "end_with_sep": True}])
     assert not (tmp_path / "results").exists()
+    windows = [{"format": "parquet", "window": 8}]
+    built = trained(tmp_path, TEXTS, "char", "charfold", exports=windows)
+    assert "passes over each arm that has no [CLS]" in built.output
+    assert [path.name for path in tmp_path.glob("results/exports/*")] == ["char"]
 
 
 @given(
@@ -170,7 +174,7 @@ def test_packed_sequences(byte_level, length):
 
 def test_packing_10_000_shards_with_few_file_handles(byte_level, tmp_path):
     (tmp_path / "train").mkdir()
-    write_shard(tmp_path / "one", np.array([7, 8]), np.array([0, 2]), np.dtype("<u2"))
+    write_shard(tmp_path / "one", [(np.array([7, 8]), np.array([0, 2]))], np.dtype("<u2"))
     shards = [
         {"name": f"{n:05}", "split": "train", "tokens": 2, "documents": 1} for n in range(10_000)
     ]

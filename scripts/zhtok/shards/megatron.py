@@ -1,13 +1,13 @@
-"""Megatron's indexed data set: a flat `.bin` of ids, and an `.idx` with a sequence a document."""
+"""Megatron's indexed data set: a flat `.bin` of ids, and an `.idx` with a sequence per document."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from zhtok.errors import InputError
-from zhtok.files import replacing
+from zhtok.files import replacing, write_stream
 from zhtok.text.arrays import Array, bounds_of
 
 _HEADER = struct.Struct("<9sQBQQ")  # magic, version, type code, sequences, documents + 1
@@ -45,12 +45,25 @@ def write_index(path: Path, lengths: Iterable[Array], dtype: np.dtype[np.integer
         file.write(_HEADER.pack(_MAGIC, _VERSION, code, count, count + 1))
 
 
-def write_shard(prefix: Path, ids: Array, bounds: Array, dtype: np.dtype[np.integer]) -> None:
-    data, index = pair(prefix)
-    with replacing(data) as partial:
-        partial.write_bytes(ids.astype(dtype).data)
-    with replacing(index) as partial:
-        write_index(partial, [np.diff(bounds)], dtype)
+def write_shard(
+    prefix: Path,
+    batches: Iterable[tuple[Array, Array]],
+    dtype: np.dtype[np.integer],
+    write: Callable[[Path, Iterable[memoryview]], object] = write_stream,
+) -> int:
+    """From batches of ids with their bounds by document. Returns the number of ids."""
+    lengths = []
+
+    def data() -> Iterator[memoryview]:
+        for ids, bounds in batches:
+            lengths.append(bounds[1:] - bounds[:-1])
+            yield ids.astype(dtype).data
+
+    data_path, index_path = pair(prefix)
+    write(data_path, data())
+    with replacing(index_path) as partial:
+        write_index(partial, [all_lengths := np.concatenate(lengths)], dtype)
+    return int(all_lengths.sum())
 
 
 def read_shard(prefix: Path) -> tuple[Array, Array]:

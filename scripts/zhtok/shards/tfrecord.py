@@ -180,7 +180,7 @@ def _examples(
 def examples(
     is_float: dict[str, bool], values: Array, starts: Array, ends: Array, tails: Tails = NO_TAILS
 ) -> Array:
-    """The bytes of a record a row. Feature `f` of row `r` is `values[starts[r, f]:ends[r, f]]`.
+    """The bytes of a record per row. Feature `f` of row `r` is `values[starts[r, f]:ends[r, f]]`.
 
     `values` is int64. A float feature's values are the bits of a float32.
     """

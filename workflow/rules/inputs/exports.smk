@@ -43,7 +43,7 @@ def exports():
         is_plain = export.format in ROW_FORMATS and not export.needed_roles
         reasons = {arm: not is_plain and obstacle(export, traits(arm)) for arm in asked}
         unfit = {arm: reason for arm, reason in reasons.items() if reason}
-        if unfit and (export.arms or export.format in ROW_FORMATS or len(unfit) == len(asked)):
+        if unfit and (export.arms or len(unfit) == len(asked)):
             arm, reason = next(iter(unfit.items()))
             remedy = "List only arms that suit it under the export's `arms:`"
             raise InputError(f"Export {export.name}: arm {arm} {reason}. {remedy}.")
