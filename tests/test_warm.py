@@ -58,6 +58,24 @@ def test_a_job_ends_with_its_client(owner, tmp_path):
         assert psutil.wait_procs([forked], timeout=30)[0] == [forked]
 
 
+def test_a_jobs_workers_end_with_it(owner, tmp_path):
+    program = """
+from zhtok.jobs.job import processes
+def work():
+    os.write(1, b"%d\\n" % os.getpid())
+    signal.pause()
+pool = processes(2)
+pool.submit(work), pool.submit(work).result()
+"""
+    with job(owner, tmp_path, program) as client:
+        workers = [psutil.Process(int(client.stdout.readline())) for _ in range(2)]
+        client.kill()
+        alive = psutil.wait_procs(workers, timeout=30)[1]
+    for worker in alive:
+        worker.kill()
+    assert not alive
+
+
 def test_a_job_starts_by_itself_if_the_process_cannot_load(tmp_path):
     with owner_of(tmp_path) as broken:
         client = job(broken, tmp_path, REPORT)

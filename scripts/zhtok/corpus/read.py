@@ -1,8 +1,6 @@
 """The first stage: a batch of files becomes pieces, of which only the new ones are parsed."""
 
-import multiprocessing
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -16,12 +14,9 @@ from zhtok.corpus.formats.checks import check_most_is_kept
 from zhtok.corpus.formats.parse import Block, parse
 from zhtok.corpus.piece_arrays import describe, hash_documents, load_file_counts, write_piece
 from zhtok.corpus.pieces import Piece
-from zhtok.jobs.job import Job, log
+from zhtok.jobs.job import Job, log, processes
 from zhtok.text.arrays import Texts
 from zhtok.text.characters import normalized
-
-# Parsing holds the GIL.
-_PROCESSES = partial(ProcessPoolExecutor, mp_context=multiprocessing.get_context("fork"))
 
 
 @dataclass
@@ -68,7 +63,8 @@ def read_batch(
                     log.info("parsing %s", name)
                     yield _Unparsed(file, blocks, source)
 
-    for _ in job.map(partial(_make_piece, heldout, normalize), new_pieces(), _PROCESSES):
+    # Parsing holds the GIL.
+    for _ in job.map(partial(_make_piece, heldout, normalize), new_pieces(), processes):
         pass
     pieces = [describe(*piece) for piece in found]
     if groups[0].source.skip_bad:

@@ -1,13 +1,16 @@
 """What a stage has while it runs as a job: the store, its results, threads and progress."""
 
 import logging
+import multiprocessing
+import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 from typing import Any, TypeVar
 
 from zhtok import layout
@@ -97,7 +100,7 @@ class Job:
         items: Iterable[Item],
         pool: Callable[[int], Executor] = ThreadPoolExecutor,
     ) -> Iterator[Value]:
-        """`function` of each piece, in order, with a piece a thread in memory at a time."""
+        """`function` of each piece, in order, with a piece per thread in memory at a time."""
         values = _in_order(function, items, self.threads, pool)
         if not sys.stderr.isatty():  # importing tqdm would be a tenth of a short job
             yield from values
@@ -106,6 +109,21 @@ class Job:
             for value in values:
                 bar.update()
                 yield value
+
+
+def _end_with_parent() -> None:
+    """A worker that outlived its job would keep its lock, and later runs would wait for it."""
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    Thread(target=wait, daemon=True).start()
+
+
+def processes(workers: int) -> Executor:
+    return ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _end_with_parent)
 
 
 def _in_order(

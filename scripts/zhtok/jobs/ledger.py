@@ -1,7 +1,7 @@
 """`results/.written/` names every file that a job wrote. No other file there is ever deleted.
 
-A job has a page, named like `export.char.parquet`, with a path a line. A line that starts with `#`
-holds the basis of scores: a digest of the corpus and the settings that they describe.
+A job has a page, named like `export.char.parquet`, with a path per line. A line that starts with
+`#` holds the basis of scores: a digest of the corpus and the settings that they describe.
 """
 
 import os
