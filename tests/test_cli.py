@@ -1,9 +1,12 @@
 """The `zhtok` command."""
 
+import select
+import subprocess
+
 import numpy as np
 import pytest
 
-from support import lines, news
+from support import ZHTOK, lines, news
 from support import run_zhtok as zhtok
 
 
@@ -15,6 +18,16 @@ def test_encode_and_decode_in_a_pipe(compared):
     )
     assert zhtok(compared, "decode", "results/vocab/bytes", stdin=ids) == lines(texts)
     assert zhtok(compared, "encode", "char", "--add-special", stdin="\n") == "2 3\n"
+
+
+def test_a_line_is_answered_before_the_input_ends(compared):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    utf8, encode = "中国\n人民\n".encode(), compared.tokenizer("char").encode
+    with subprocess.Popen([ZHTOK, "encode", "char"], cwd=compared.folder, **pipes) as process:
+        for part, text in ((utf8[:9], "中国"), (utf8[9:], "人民")):  # cut inside a character
+            process.stdin.write(part)
+            assert select.select([process.stdout], [], [], 120)[0]
+            assert list(map(int, process.stdout.readline().split())) == encode(text)
 
 
 @pytest.mark.parametrize("arm", ["pinyin", "bytebpe"])

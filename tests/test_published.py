@@ -221,6 +221,18 @@ def test_peek(project):
     assert 'fields text, label\n    "甲"  label: "好"' in shown
 
 
+def test_peek_names_every_format_that_would_stop_a_run(project):
+    project.write("data/a.jsonl", '{"body": "甲"}')
+    project.write("data/b.txt", "乙")
+    project.write("data/c.txt", "中国人民".encode("gbk"))
+    shown = subprocess.run([ZHTOK, "peek", "data"], cwd=project.folder, capture_output=True)
+    stops = re.findall(r"stops: (\S+),", shown.stdout.decode())
+    assert (stops, shown.returncode) == (["data/a.jsonl", "data/c.txt"], 1)
+    project.write("zhtok.yaml", "heldout: 0")
+    assert "has no `corpus`" in run_zhtok(project, "peek", fails=True)
+    assert "--encoding needs a file" in run_zhtok(project, "peek", "--encoding=big5", fails=True)
+
+
 def test_the_report_shows_what_each_source_holds(project):
     project.write("data/a.txt", lines(["中国ab"] * 3 + ["人民12"]))
     project.config |= {"arms": ["char"], "heldout": 0}

@@ -35,6 +35,15 @@ def test_a_forgotten_config_deletes_nothing(done):
     assert "Nothing to be done" in done.build("all").output and "clean" not in done.output
 
 
+def test_a_run_for_one_file_ends_well_with_gold_that_it_does_not_read(project):
+    project.write("data/a.txt", lines(news(5)))
+    project.write("gold.txt", "中国 人民\n")
+    project.config |= {"gold": "gold.txt", "arms": ["bpe8k"]}
+    output = project.build("results/vocab/bpe8k/arm.json").output
+    assert "Traceback" not in output
+    assert f"bpe8k has only {project.tokenizer('bpe8k').size:,} entries, because" in output
+
+
 def test_frozen_ids_are_not_replaced_unasked(done):
     shutil.copytree(done.folder / "results/vocab", done.folder / "frozen")
     done.config["vocab_from"] = "frozen"

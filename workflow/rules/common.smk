@@ -32,7 +32,7 @@ from zhtok.workflow.batches import parts_of
 from zhtok.workflow.params import params_input
 from zhtok.workflow.project import LIBRARY, refusing
 from zhtok.workflow.terminal import say
-from zhtok.workflow.tidy import LM_TABLES
+from zhtok.workflow.unclaimed import LM_TABLES
 
 uses_conda = "CONDA" in (method.name for method in workflow.deployment_settings.deployment_method)
 # A conda with no channel set would refuse the pin files, and Snakemake would only warn.

@@ -6,9 +6,10 @@ from zhtok import layout
 from zhtok.errors import InputError
 from zhtok.files import write_json
 from zhtok.jobs import ledger
-from zhtok.workflow import history, tidy
+from zhtok.workflow import history
 from zhtok.workflow.archive import archive_vocabularies
 from zhtok.workflow.lock import take_folder
+from zhtok.workflow.unclaimed import described, left_out
 
 
 def _is_wanted(claim: str) -> bool:
@@ -27,11 +28,11 @@ def clean(dry_run: bool) -> None:
     if not take_folder(Path.cwd(), wait_for_jobs=True):
         raise InputError(f"another run is at work in {Path.cwd()}.")
     last = history.recall()
-    unclaimed = tidy.left_out(list(filter(_is_wanted, last["claimed"])))
+    unclaimed = left_out(list(filter(_is_wanted, last["claimed"])))
     if not unclaimed:
         print("Nothing is left out.")
     elif dry_run:
-        print(f"Would remove {tidy.described(unclaimed)}.")
+        print(f"Would remove {described(unclaimed)}.")
     else:
         archive_vocabularies()
         doomed = set().union(*unclaimed.values())
@@ -42,4 +43,4 @@ def clean(dry_run: bool) -> None:
             for arm in [arm for arm in by_arm if str(layout.VOCAB / arm) in unclaimed]:
                 del by_arm[arm]
         write_json(layout.LAST_RUN, last)
-        print(f"Removed {tidy.described(unclaimed)}. Vocabularies stay in {layout.ARCHIVE}/.")
+        print(f"Removed {described(unclaimed)}. Vocabularies stay in {layout.ARCHIVE}/.")

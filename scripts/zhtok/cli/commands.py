@@ -1,12 +1,8 @@
 """The subcommands that use vocabularies."""
 
-import io
 import json
 import re
-import sys
-from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,10 +10,9 @@ from zhtok import layout, load
 from zhtok.arms.encoder import encoder_for
 from zhtok.arms.options import BUILT_IN
 from zhtok.arms.vocabulary import read_vocabulary
+from zhtok.cli.streams import input_blocks, write
 from zhtok.collector import collector_paused
 from zhtok.errors import InputError
-
-_BYTES_AT_A_TIME = 1 << 22
 
 
 def _folder(name: str) -> Path:
@@ -29,29 +24,6 @@ def _folder(name: str) -> Path:
     raise InputError(f"{name} is neither a folder nor an arm. {known}.")
 
 
-def _input_blocks() -> Iterator[tuple[int, int, str]]:
-    """Whole lines as they arrive: the first one's number, their count, and their text."""
-    stream = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "surrogateescape")
-    number, size = 1, _BYTES_AT_A_TIME if not sys.stdin.isatty() else 1
-    while text := stream.read(size):
-        text += "" if text.endswith("\n") else stream.readline()
-        try:
-            text.isascii() or text.encode("utf-16")
-        except UnicodeEncodeError as error:
-            line = number + text.count("\n", 0, error.start)
-            raise InputError(
-                f"standard input, line {line}: not valid UTF-8. Convert it with iconv."
-            ) from None
-        text += "" if text.endswith("\n") else "\n"
-        yield number, (count := text.count("\n")), text
-        number += count
-
-
-def _write(content: bytes | bytearray) -> None:
-    sys.stdout.buffer.write(content)
-    sys.stdout.buffer.flush()
-
-
 def encode(vocab: str, add_special: bool) -> None:
     with collector_paused():
         from zhtok.arms.decoding import Speller
@@ -60,11 +32,11 @@ def encode(vocab: str, add_special: bool) -> None:
     size = tokenizer.size
     # Each id and a space, then each id and a line end, then a line end alone.
     numerals = Speller([b"%d%c" % (id, end) for end in b" \n" for id in range(size)] + [b"\n"])
-    for _, _, text in _input_blocks():
+    for _, _, text in input_blocks():
         ids, bounds = tokenizer.encode_flat(text.split("\n")[:-1], add_special)
         is_empty = bounds[1:] == bounds[:-1]
         ids[bounds[1:][~is_empty] - 1] += size
-        _write(numerals.utf8(np.insert(ids, bounds[1:][is_empty], 2 * size)))
+        write(numerals.utf8(np.insert(ids, bounds[1:][is_empty], 2 * size)))
 
 
 def _fault(line: str, size: int) -> str:
@@ -81,12 +53,12 @@ def decode(vocab: str, keep_special: bool) -> None:
     vocabulary = read_vocabulary(_folder(vocab))
     decode_lines = encoder_for(vocabulary).lines_decoder(vocabulary.hidden(keep_special))
     size = len(vocabulary.tokens)
-    for first, count, text in _input_blocks():
+    for first, count, text in input_blocks():
         ids, bounds = parse_ids(np.frombuffer(text.encode(), np.uint8), size)
         if (good := len(bounds) - 1) < count:
             cause = _fault(text.split("\n")[good], size)
             raise InputError(f"standard input, line {first + good}: {cause}")
-        _write(decode_lines(ids, bounds))
+        write(decode_lines(ids, bounds))
 
 
 def _shown(token: str) -> str:
@@ -107,7 +79,7 @@ def cut(text: str, vocab: str) -> None:
     width = max(map(len, found))
     for name in dict.fromkeys(name for name in [*BUILT_IN, *found] if name in found):
         pieces = load(found[name]).readable_pieces(text)
-        _write(f"{name:<{width}} {len(pieces):>4}  {' '.join(map(_shown, pieces))}\n".encode())
+        write(f"{name:<{width}} {len(pieces):>4}  {' '.join(map(_shown, pieces))}\n".encode())
 
 
 def diff(old: str, new: str, limit: int) -> None:
@@ -135,21 +107,10 @@ def diff(old: str, new: str, limit: int) -> None:
             lines.append(f"  and {len(entries) - limit} more")
     if first.digest != second.digest and not any(changes.values()):
         lines.append("The entries are the same, but the rules that cut text into them differ.")
-    _write("".join(line + "\n" for line in lines).encode())
+    write("".join(line + "\n" for line in lines).encode())
 
 
 def resize(model: str, arm: str, out: str) -> None:
     from zhtok.cli.resize import resize
 
     resize(model, _folder(arm), Path(out))
-
-
-def run(command: str, options: dict[str, Any]) -> None:
-    commands: dict[str, Callable[..., None]] = {
-        "cut": cut,
-        "encode": encode,
-        "decode": decode,
-        "diff": diff,
-        "resize": resize,
-    }
-    commands[command](**options)

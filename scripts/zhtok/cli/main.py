@@ -4,6 +4,7 @@ import argparse
 import gc
 import os
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from zhtok.collector import collector_paused
@@ -15,6 +16,8 @@ _PACKAGE = Path(__file__).parents[1]
 WORKFLOW = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.parents[1]
 OWN_CONFIG = Path("zhtok.yaml")
 _PRESETS = ("config", "classic", "clicklog", "aliccp", "lm-gpu")
+# A subcommand is the function of its name, in one of these or else in `commands`.
+_MODULES = {"init": __name__, "peek": "zhtok.cli.peek", "clean": "zhtok.cli.clean"}
 
 
 def _shipped(argument: str) -> str:
@@ -35,7 +38,7 @@ def _run(arguments: list[str]) -> None:
     )
 
 
-def _init(preset: str) -> None:
+def init(preset: str) -> None:
     if OWN_CONFIG.exists():
         raise InputError(f"{OWN_CONFIG} exists already.")
     OWN_CONFIG.write_bytes((WORKFLOW / "config" / f"{preset}.yaml").read_bytes())
@@ -49,8 +52,8 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=__version__)
     add = parser.add_subparsers(dest="command", required=True, metavar="COMMAND").add_parser
     add("run", help="run the workflow here; all arguments go to Snakemake")
-    init = add("init", help=f"write a commented {OWN_CONFIG}, which `run` then reads")
-    init.add_argument("preset", nargs="?", choices=_PRESETS, default="config")
+    start = add("init", help=f"write a commented {OWN_CONFIG}, which `run` then reads")
+    start.add_argument("preset", nargs="?", choices=_PRESETS, default="config")
 
     peek = add(
         "peek", help="show how sources will be read: their format, fields and first documents"
@@ -106,21 +109,10 @@ def main() -> None:
     options = vars(_parser().parse_args())
     command = options.pop("command")
     try:
-        if command == "init":
-            _init(**options)
-        elif command == "peek":
-            from zhtok.cli.peek import peek
-
-            peek(**options)
-        elif command == "clean":
-            from zhtok.cli.clean import clean
-
-            clean(**options)
-        else:
-            with collector_paused():
-                from zhtok.cli import commands
-            commands.run(command, options)
-            gc.freeze()  # spares the search for cycles at exit, a tenth of a short command's time
+        with collector_paused():
+            module = import_module(_MODULES.get(command, "zhtok.cli.commands"))
+        getattr(module, command)(**options)
+        gc.freeze()  # spares the search for cycles at exit, a tenth of a short command's time
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:

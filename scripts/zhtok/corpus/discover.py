@@ -203,7 +203,7 @@ def group_files(number: int, source: Source, files: list[InputFile]) -> list[Fil
     ]
 
 
-def packed(items: Iterable[Sized], job_bytes: int) -> list[list[Sized]]:
+def in_job_sized_groups(items: Iterable[Sized], job_bytes: int) -> list[list[Sized]]:
     """A job's worth at a time."""
     jobs: list[list[Sized]] = []
     size = 0

@@ -57,7 +57,7 @@ def load_word_counts(words: Words, piece: Piece) -> tuple[Texts, Array]:
 
 
 def hash_documents(texts: Texts) -> Array:
-    """128 bits a document, as two columns: one decides the split, the other any sample."""
+    """128 bits per document, as two columns: one decides the split, the other any sample."""
     view, bounds = texts.chars.data, texts.bounds.tolist()
     documents = map(view.__getitem__, map(slice, bounds, bounds[1:]))
     digests = b"".join(map(xxhash.xxh3_128_digest, documents))

@@ -31,7 +31,7 @@ def end_of_lines(window: bytes) -> int:
 
 
 def has_plain_lines(file: InputFile, source: Source) -> bool:
-    """Whether reading can begin at any line: a record a line, in UTF-8 that is not compressed."""
+    """Whether reading can begin at any line: a record per line, in UTF-8 that is not compressed."""
     with file.path.open("rb") as opened:
         head = opened.read(HEAD).removeprefix(codecs.BOM_UTF8)
     if not source.is_utf8 or _COMPRESSED.match(head):

@@ -8,7 +8,7 @@ from typing import Any
 from zhtok import layout
 from zhtok.config import Config, to_json
 from zhtok.config.sources import Format, LabelledSource, Source
-from zhtok.corpus.discover import FileGroup, find_files, group_files, packed
+from zhtok.corpus.discover import FileGroup, find_files, group_files, in_job_sized_groups
 from zhtok.corpus.input_file import InputFile
 from zhtok.corpus.listing import listing_files
 from zhtok.corpus.spans import has_plain_lines, split_group
@@ -84,7 +84,7 @@ def list_sources(
         found, unread = _find_groups(number, source, role, config, digests)
         files = {file.name: file.sha256 for group in found for file in group.files}
         inventory[source.name] = {"files": files, "not_read": unread}
-        for index, groups in enumerate(packed(found, config.job_bytes)):
+        for index, groups in enumerate(in_job_sized_groups(found, config.job_bytes)):
             listing, size = folder / f"{number}-{index}.json", sum(g.text_size for g in groups)
             contents |= listing_files(listing, groups)
             batches.append(
@@ -99,7 +99,7 @@ def parts_of(batches: list[Batch], job_bytes: int) -> dict[str, Part]:
     """Evaluation-only text has parts of its own, so that adding some retrains nothing."""
     parts = {}
     for _, alike in groupby(batches, lambda batch: batch.eval_only):
-        for members in packed(alike, job_bytes):
+        for members in in_job_sized_groups(alike, job_bytes):
             size = sum(batch.text_size for batch in members)
             for index in range(count := max(1, -(-size // job_bytes))):
                 parts[f"{members[0].name}.{index}"] = Part(members, (index, count), size // count)

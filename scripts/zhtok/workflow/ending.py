@@ -1,8 +1,6 @@
 """What the terminal shows after a run: the scores, the pick, and where results are."""
 
-import os
 import textwrap
-from pathlib import Path
 
 from zhtok import layout
 from zhtok.files import read_json
@@ -52,6 +50,22 @@ def _show_recommendation(ranked: list[dict[str, str]]) -> None:
     say("\n".join(textwrap.fill(line, 100, subsequent_indent="  ") for line in lines) + "\n")
 
 
+def _remark_on_blend(arm: str) -> None:
+    path = layout.EXPORTS / arm / "blend/export.json"
+    if path.exists() and (names := read_json(path)["left_out"]):
+        say(f"zhtok: too short for a sample, and left out of {arm}'s blend: {', '.join(names)}")
+
+
+def _remark_on_vocabulary(arm: str) -> None:
+    header = read_json(path) if (path := layout.VOCAB / arm / "arm.json").exists() else {}
+    about = header.get("about", {})
+    if reason := about.get("why_smaller"):
+        say(f"zhtok: {arm} has only {header['size']:,} entries, because {reason}.")
+    if terms := about.get("impossible_terms"):
+        shown = ", ".join(terms[:NAMES_SHOWN]) + ", and more" * (len(terms) > NAMES_SHOWN)
+        say(f"zhtok: {arm} cannot have these terms, which its split cuts: {shown}")
+
+
 def show_results(outputs: dict[str, list[str]]) -> None:
     rules = {label.partition(".")[0] for label in outputs}
     is_ranked = "report" in rules and layout.RECOMMENDATION.exists()
@@ -66,14 +80,9 @@ def show_results(outputs: dict[str, list[str]]) -> None:
     for path in sorted(layout.METRICS.glob("*rejected.csv")):
         if count := len(read_csv(path)):
             say(f"Rejected records ({count:,}): {path.absolute()}")
-    for label, paths in outputs.items():
+    for label in outputs:
         rule, _, arm = label.partition(".")
-        if rule not in ("export_blend", "vocab") or not all(map(os.path.exists, paths)):
-            continue
-        if rule == "export_blend" and (names := read_json(Path(paths[1]))["left_out"]):
-            say(f"zhtok: too short for a sample, and left out of {arm}'s blend: {', '.join(names)}")
-        if rule == "vocab" and (
-            terms := read_json(Path(paths[-1]))["about"].get("impossible_terms")
-        ):
-            shown = ", ".join(terms[:NAMES_SHOWN]) + ", and more" * (len(terms) > NAMES_SHOWN)
-            say(f"zhtok: {arm} cannot have these terms, which its split cuts: {shown}")
+        if rule == "export_blend":
+            _remark_on_blend(arm)
+        elif rule == "vocab":
+            _remark_on_vocabulary(arm)

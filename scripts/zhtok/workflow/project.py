@@ -31,6 +31,7 @@ from zhtok.workflow.digests import DigestCache
 from zhtok.workflow.ending import show_results
 from zhtok.workflow.lock import take_folder
 from zhtok.workflow.terminal import say
+from zhtok.workflow.unclaimed import described, left_out
 
 LIBRARY = layout.WORK / "lib"  # lets a conda environment import this package and no other
 _LISTINGS = layout.WORK / "listings"
@@ -68,9 +69,10 @@ class Project:
         self.arms = {arm.name: arm for arm in validate_arms(config)}
         self.digests = DigestCache(Path(".snakemake/zhtok/digests.json").absolute())
         self.outputs: dict[str, list[str]] = {}  # of each job in the graph
-        # The rule files set these, to say which results the config wants. See `tidy`.
+        # The rule files set these, to say which results the config wants. See `unclaimed`.
         self.claims: Callable[[], list[str]] = list
-        self.bases: Callable[[], set[str]] = set
+        self.score_bases: Callable[[], set[str]] = set
+        self._current_bases: set[str] = set()
         self._batches: dict[str, list[Batch]] = {}
         self._files: dict[str, dict[str, Any]] = {}  # by role, as in `history.LastRun`
         self._started: set[str] = set()
@@ -178,6 +180,7 @@ class Project:
             history.check_nothing_is_lost(last, corpus, frozen)
         if self._runs_jobs:
             say(history.changes(last, corpus))
+            self._current_bases = self.score_bases()  # at exit, no thread could hash their files
         kept = {arm: digest for arm, digest in (last["frozen"] | frozen).items() if digest}
         last.update({"corpus": corpus, "frozen": kept, "claimed": self.claims()})
 
@@ -189,7 +192,7 @@ class Project:
                 terminal.show_failures()
                 return
             if self._terminal.done:
-                tidy.tidy(self.outputs, self.bases() if "corpus" in self._started else set())
+                tidy.tidy(self.outputs, self._current_bases)
             show_results(self.outputs)
             if self._started:
                 self._announce(archived)
@@ -200,5 +203,5 @@ class Project:
         last["announced"] = archived
         if "corpus" in self._started:
             last["claimed"] = self.claims()
-            terminal.name_left_out(tidy.described(tidy.left_out(last["claimed"])))
+            terminal.name_left_out(described(left_out(last["claimed"])))
         write_json(layout.LAST_RUN, last)

@@ -55,4 +55,9 @@ def compared_results(wildcards):
     return [*shard_results(wildcards), *tables, *rejected, *rules.report.output]
 
 
-project.bases = lambda: {references_digest(), scores_basis(*arms), *map(scores_basis, arms)}
+def score_bases():
+    """A score that has another basis is out of date."""
+    return {references_digest(), scores_basis(*arms), *map(scores_basis, arms)}
+
+
+project.score_bases = score_bases

@@ -56,7 +56,7 @@ def _whole_file(file: InputFile, source: Source, size: int) -> Block:
 def _row_reader(
     file: InputFile, source: Source
 ) -> Callable[[InputFile, Source], Iterator[Row]] | None:
-    """None for a format with a record a line, whose lines can be parsed in parallel."""
+    """None for a format with a record per line, whose lines can be parsed in parallel."""
     if file.format in ("parquet", "arrow"):
         from zhtok.corpus.formats.arrow import table_rows
 
