@@ -2,7 +2,7 @@
 
 ./run benchmarks/byte_level.py qwen.tiktoken chinese.txt code/ [--only encode decode]
 
-A file has a document a line, and a folder a document a file.
+A file has a document per line, and a folder a document per file.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Tokens a second that `lm` trains `bpe32k` at, on one core, beside another checkout.
+"""Tokens per second that `lm` trains `bpe32k` at, on one core, beside another checkout.
 
     ./run --extra lm benchmarks/lm.py [--beside ANOTHER_CHECKOUT]
 

@@ -1,4 +1,4 @@
-"""Each stage beside its peers, on any UTF-8 text with a document a line.
+"""Each stage beside its peers, on any UTF-8 text with a document per line.
 
 ./run benchmarks/stages.py corpus.txt [--cores 2] [--only segment bert] [--skip jieba]
 """

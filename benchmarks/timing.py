@@ -14,7 +14,7 @@ def read_lines(path: str | Path) -> list[str]:
 
 
 def read_documents(path: Path) -> list[str]:
-    """A file has a document a line, and a folder a document a file."""
+    """A file has a document per line, and a folder a document per file."""
     return (
         [file.read_text("utf-8") for file in sorted(path.iterdir())]
         if path.is_dir()

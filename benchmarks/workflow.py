@@ -1,4 +1,4 @@
-"""Whole runs, on a folder of UTF-8 `.txt` files with a document a line.
+"""Whole runs, on a folder of UTF-8 `.txt` files with a document per line.
 
 ./run benchmarks/workflow.py corpus/ [--only five rerun] [--cores 2] [--beside OTHER_CHECKOUT]
 """

@@ -180,6 +180,7 @@ def test_misuse_is_named(compared):
                 load(compared, arm).decode([5] * count + [wrong])
     with pytest.raises(InputError, match=r"no \[CLS\]"):
         load(compared, "charfold").encode("你", add_special=True)
+    assert load(compared, "char").decode(map(int, "56")) == load(compared, "char").decode([5, 6])
     with pytest.raises(TypeError, match="one flat sequence"):
         load(compared, "char").decode([[5, 6]])
     with pytest.raises(TypeError, match="encode_batch"):

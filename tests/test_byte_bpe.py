@@ -17,7 +17,7 @@ from corpus_files import read_pieces
 from support import Project, code_files, english, jsonl, news, ranks_of
 from zhtok.arms import tokenizer_json
 from zhtok.arms.kinds import bpe, bytebpe
-from zhtok.arms.outside_bytes import on_kernels
+from zhtok.arms.outside_bytes import byte_encoder
 from zhtok.arms.pretrained_files import from_ranks
 from zhtok.arms.training import TrainingCorpus
 from zhtok.arms.vocabulary import Vocabulary
@@ -48,7 +48,7 @@ def library(texts, size, split="qwen", min_count=2):
 def ours(definition, strings):
     ids = definition["model"]["vocab"]
     vocabulary = Vocabulary("pretrained", sorted(ids, key=ids.get), {"definition": definition}, {})
-    tokens = on_kernels(vocabulary).tokens(texts := Texts.of(strings))
+    tokens = byte_encoder(vocabulary).tokens(texts := Texts.of(strings))
     shift = np.repeat(texts.bounds[:-1], tokens.lengths)
     columns = tokens.ids, np.column_stack([tokens.starts - shift, tokens.ends - shift])
     return ([row.tolist() for row in np.split(each, tokens.bounds[1:-1])] for each in columns)

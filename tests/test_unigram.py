@@ -18,7 +18,7 @@ from zhtok.arms.codes import numbered
 from zhtok.text.arrays import Texts
 from zhtok.text.sounds import pinyin_table
 from zhtok.unigram.lattice import Lattice
-from zhtok.unigram.learn import Corpus, learn_pieces
+from zhtok.unigram.learn import WeightedRuns, learn_pieces
 
 NAMES = ["", "a", "b", "c"]
 ODD = "Zhong1#Guo2# [Zhong1#] khk# 中国"
@@ -67,7 +67,7 @@ def test_training_finds_the_words_that_a_text_was_drawn_from():
     chances, random = {"abca": 0.5, "bb": 0.3, "cac": 0.2}, np.random.default_rng(0)
     texts = ["".join(row) for row in random.choice(list(chances), (3000, 3), p=[*chances.values()])]
     texts += random.choice(list(chances), 3000, p=[*chances.values()]).tolist()
-    scores = learn_pieces(Corpus(runs_of(texts), np.ones(6000, np.int64), 1, NAMES), 6)
+    scores = learn_pieces(WeightedRuns(runs_of(texts), np.ones(6000, np.int64), 1, NAMES), 6)
     assert list(scores)[:3] == list(chances)
     assert [math.exp(scores[word]) for word in chances] == pytest.approx(
         list(chances.values()), abs=0.02

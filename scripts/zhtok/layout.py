@@ -6,7 +6,6 @@ RESULTS = Path("results")
 VOCAB = RESULTS / "vocab"
 SHARDS = RESULTS / "shards"
 EXPORTS = RESULTS / "exports"
-MODELS = RESULTS / "lm"
 METRICS = RESULTS / "metrics"
 PLOTS = RESULTS / "plots"
 RECORDS = RESULTS / "records"

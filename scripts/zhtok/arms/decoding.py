@@ -1,7 +1,6 @@
 """From a long row of ids to text."""
 
 from array import array
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -63,7 +62,7 @@ class Speller:
         self._buffers.append(out)
         return spelled
 
-    def text(self, ids: Sequence[int]) -> str:
+    def text(self, ids: list[int]) -> str:
         packed = array("I")
-        packed.fromlist(ids if isinstance(ids, list) else list(ids))
+        packed.fromlist(ids)
         return self.utf8(packed).decode("utf-8", "replace")

@@ -11,7 +11,7 @@ from zhtok.collector import collector_paused
 from zhtok.text.arrays import CODE_POINTS, Array, Texts, Tokens, batches, joined
 
 Cut = Callable[[Texts, Array], Tokens]
-Decoder = Callable[[Sequence[int]], str]
+Decoder = Callable[[list[int]], str]
 LinesDecoder = Callable[[Array, Array], bytes | bytearray]
 StringEncoder = Callable[[str], list[int]]
 
@@ -124,7 +124,7 @@ def spelling_decoder(spellings: list[bytes]) -> Decoder:
 
         return Speller(spellings).text
 
-    def decode(ids: Sequence[int]) -> str:
+    def decode(ids: list[int]) -> str:
         if len(ids) > _SHORT_ROW:
             return for_long_rows()(ids)
         # A negative id would wrap round to a token.

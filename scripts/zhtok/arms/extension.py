@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from zhtok.arms.kinds.pretrained import load_vocabulary
-from zhtok.arms.outside_bytes import on_kernels
+from zhtok.arms.outside_bytes import byte_encoder
 from zhtok.arms.vocabulary import Vocabulary
 from zhtok.bpe.byte_names import BYTE_NAMES
 from zhtok.errors import InputError
@@ -33,7 +33,7 @@ def _term_merges(
     vocabulary: Vocabulary, terms: list[str]
 ) -> tuple[list[tuple[str, str]], list[str]]:
     """The merges that make each term one token, and the terms that the split cuts."""
-    encoder = on_kernels(vocabulary)
+    encoder = byte_encoder(vocabulary)
     assert encoder
     texts = encoder.normalized(Texts.of(terms))
     pieces = sums_within(piece_ends(encoder.patterns, texts), texts.bounds)
@@ -54,7 +54,7 @@ def starting_point(options: "Options", arm: str) -> Vocabulary:
     """The base, with the bytes that it lacks and with the terms."""
     vocabulary = load_vocabulary(options, arm)
     model = vocabulary.model["definition"]["model"]
-    if not on_kernels(vocabulary):
+    if not byte_encoder(vocabulary):
         raise InputError(
             f"{options.source} cannot be extended. It is a {model['type']} tokenizer, and not "
             "plain byte-level BPE such as Qwen's, Llama 3's or GPT-2's."

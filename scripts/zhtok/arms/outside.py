@@ -61,7 +61,7 @@ class OutsideEncoder(Encoder):
         )
 
     def _in_windows(self, chars: Array) -> Tokens:
-        """The library takes hundreds of bytes a character. So a long document is encoded in
+        """The library takes hundreds of bytes per character. So a long document is encoded in
         windows that overlap, and they are joined where their tokens agree."""
         done, start, width, taken = [], 0, _BATCH, 0
         rows = self._window(chars, start, width)

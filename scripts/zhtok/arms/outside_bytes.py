@@ -107,6 +107,6 @@ class OutsideByteEncoder(ByteLevelEncoder):
         )
 
 
-def on_kernels(vocabulary: Vocabulary) -> OutsideByteEncoder | None:
+def byte_encoder(vocabulary: Vocabulary) -> OutsideByteEncoder | None:
     patterns = byte_level_patterns(vocabulary.model["definition"])
     return None if patterns is None else OutsideByteEncoder(vocabulary, patterns)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import pairwise
@@ -198,9 +198,9 @@ class Tokenizer:
         words = token_words(self._encoder.tokens(texts), texts, self._vocabulary.user_words)
         return [None] * len(before) + words.tolist() + [None] * len(after)
 
-    def decode(self, ids: Sequence[int] | Array, keep_special: bool = False) -> str:
+    def decode(self, ids: Iterable[int] | Array, keep_special: bool = False) -> str:
         """The text, without padding, start and end tokens unless `keep_special` is set."""
-        listed = ids.tolist() if hasattr(ids, "tolist") else ids
+        listed = ids if type(ids) is list else ids.tolist() if hasattr(ids, "tolist") else [*ids]
         try:
             return self._decoders[keep_special](listed)
         except (LookupError, OverflowError, TypeError):

@@ -5,7 +5,7 @@ import numpy as np
 from zhtok.arms.training import UNIT, TrainingCorpus
 from zhtok.text.arrays import CODE_POINTS, Texts, document_ends
 from zhtok.text.characters import class_of
-from zhtok.unigram.learn import Corpus
+from zhtok.unigram.learn import WeightedRuns
 from zhtok.words.counting import count_words, cuts_of
 
 
@@ -17,7 +17,7 @@ def script_of(char: str, alone: str) -> str | None:
 
 def unigram_runs(
     corpus: TrainingCorpus, budget: int, symbols: list[str], scripts: list[str | None]
-) -> Corpus:
+) -> WeightedRuns:
     """Each symbol is a string of the characters that it stands for, and is named by the first."""
     symbol_of = np.zeros(CODE_POINTS, np.uint32)
     members = Texts.of(symbols)
@@ -37,4 +37,4 @@ def unigram_runs(
         weights.append(counts * corpus.weight_of(draw.piece))
     runs = Texts.join(parts)
     first, counts, _ = count_words(runs, np.concatenate(weights))
-    return Corpus(runs.select(first), counts, UNIT, ["", *(each[0] for each in symbols)])
+    return WeightedRuns(runs.select(first), counts, UNIT, ["", *(each[0] for each in symbols)])

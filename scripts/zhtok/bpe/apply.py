@@ -138,7 +138,7 @@ def encode(
     entries: Array,
     merged: Array,
 ) -> tuple[Array, Array, Array]:
-    """`merge`, from a cell a character."""
+    """`merge`, from a cell per character."""
     ids = np.empty(len(chars) + 1, np.uint32)
     for position in range(len(chars)):
         ids[position] = symbol_of[chars[position]]

@@ -156,7 +156,7 @@ def _spell_all(
 
 @helper
 def _narrow(tables: ByteTables, chars: Array, narrow: Array) -> int:
-    """A byte a character, with its high bit set if the cache takes no piece that has it.
+    """A byte per character, with its high bit set if the cache takes no piece that has it.
 
     Returns roughly the number of ASCII letters.
     """

@@ -1,6 +1,6 @@
 """BPE training, with the merges of `tokenizers`: most frequent pair first, ties to smaller ids.
 
-The text is one array with a cell a symbol. A token's id stands in its first and last cell,
+The text is one array with a cell per symbol. A token's id stands in its first and last cell,
 so both neighbours of a pair are one read away. Each pair has a list of its positions, in
 ascending order, and gets all of them in the merge that creates it. Counts only fall after
 that, so a pair that starts below the last merge's count is never needed. Pairs under a floor
@@ -59,7 +59,7 @@ def character_rules(names: list[str], banned: list[str], most_length: int | None
 
 
 class Entries(NamedTuple):
-    """A row a token id."""
+    """A row per token id."""
 
     length: Array  # in cells
     parts: Array  # the pair key that made the token

@@ -16,7 +16,7 @@ from zhtok.report.style import label, name_rows, new_figure, styles_of
 
 _TITLES = {
     "vocab_size": "Vocabulary size",
-    "chars_per_token": "Characters a token",
+    "chars_per_token": "Characters per token",
     "lost_char_rate": "Characters lost",
     "bits_per_char": "Bits/char, n-gram",
     "model_bits_per_char": "Bits/char, model",
@@ -152,7 +152,9 @@ def extension(results: Results) -> Figure:
     for axes, (arm, table) in zip(panels, tables.items(), strict=True):
         for source, style in styles.items():
             axes.plot(table.columns, table.loc[source], **style)
-        axes.set(title=label(arm), xlabel="Entries added to the base", ylabel="Characters a token")
+        axes.set(
+            title=label(arm), xlabel="Entries added to the base", ylabel="Characters per token"
+        )
         axes.set_ylim(bottom=0)
         _format(axes.xaxis, "vocab_size", 5)
     return figure

@@ -7,7 +7,7 @@ from zhtok.config import OVERALL
 from zhtok.metrics.findings import MARGINS, MOST_LOSS
 from zhtok.report.results import Results
 
-# Of the bits, for each doubling of FLOPs a character. Loss is taken to go as compute ** -0.05.
+# Of the bits, for each doubling of FLOPs per character. Loss is taken to go as compute ** -0.05.
 DOUBLING_CHARGE = 0.035
 FEWEST_CHARACTERS = 100_000  # in the train split, for scores to tell arms apart
 COST = "training_flops_per_char"

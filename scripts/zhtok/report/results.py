@@ -79,7 +79,7 @@ class Results:
         return sum(int(source["train_characters"]) for source in self.corpus)
 
     def table(self, index: str, **chosen: str) -> pd.DataFrame:
-        """A column an arm, and a row for each value of `index`. Other keys default to overall."""
+        """A column per arm, and a row for each value of `index`. Other keys default to overall."""
         rows = self.rows
         for key, wanted in ({"source": OVERALL, "part": ""} | chosen).items():
             rows = rows if key == index else rows[rows[key] == wanted]
@@ -88,7 +88,7 @@ class Results:
 
     @cached_property
     def overall(self) -> pd.DataFrame:
-        """A row an arm, and a column a metric."""
+        """A row per arm, and a column per metric."""
         return self.table("metric").T
 
     def breakdown(self, index: str, metric: str) -> pd.DataFrame:
@@ -124,7 +124,7 @@ class Results:
 
     @cached_property
     def extensions(self) -> dict[str, pd.DataFrame]:
-        """For each extended arm, characters a token: a row a source, a column for entries added."""
+        """For each extended arm, characters per token by source (rows) and entries added."""
         rows = self.rows[self.rows["metric"] == "extended_chars_per_token"].astype({"part": int})
         return {
             str(arm): own.pivot(index="source", columns="part", values="value").reindex(

@@ -157,7 +157,9 @@ class Verdict:
         if not ranking.can_tell:
             return self._why_unsure
         if not self.runner_up:
-            return "There is no other arm to compare it with."
+            if len(results.comparison.arms) == 1:
+                return "It is the only arm. Add others to compare it with."
+            return f"It is the only arm that loses at most {MOST_LOSS:.1%} of the characters."
         lead = "A tie, decided by cost" if ranking.tied[1:] else "A clear lead"
         if models := results.ranking_models:
             seen = f"saw up to {results.ranking_characters:,} characters"
@@ -176,7 +178,7 @@ class Verdict:
 
     @property
     def table(self) -> list[dict[str, Any]]:
-        """A row an arm, best first."""
+        """A row per arm, best first."""
         ranking, results = self.ranking, self.ranking.results
         arms = ranking.eligible + ranking.lossy
         return [

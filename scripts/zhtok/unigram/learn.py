@@ -15,14 +15,14 @@ _KEPT_A_ROUND = 0.75
 _SPELLING_COST = 8 * _SCORE_STEPS  # about what a symbol's score falls by without its entry
 
 
-class Corpus(NamedTuple):
+class WeightedRuns(NamedTuple):
     runs: Texts  # of symbols, which count from 1. No piece crosses a run's end, or a 0
     weights: Array  # by run
     unit: int  # the weight of being seen once
     names: list[str]  # by symbol
 
 
-def _candidates(corpus: Corpus, wanted: int) -> Lattice:
+def _candidates(corpus: WeightedRuns, wanted: int) -> Lattice:
     """The most frequent strings that are seen twice. A floor only spares the search for others."""
     least = 2 * corpus.unit
     floor = max(least, int(corpus.weights @ corpus.runs.lengths) // (4 * wanted + 1))
@@ -46,7 +46,7 @@ def _scores(counts: Array, unit: int) -> Array:
     return np.round(_SCORE_STEPS * np.log(smoothed / smoothed.sum()))
 
 
-def learn_pieces(corpus: Corpus, size: int, optional: range = range(0)) -> dict[str, float]:
+def learn_pieces(corpus: WeightedRuns, size: int, optional: range = range(0)) -> dict[str, float]:
     """Up to `size` pieces with their log-probabilities, the likeliest first.
 
     Every symbol is a piece, except that the `optional` ones compete with the longer pieces.

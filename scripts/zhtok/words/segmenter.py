@@ -47,7 +47,7 @@ def _hmm() -> Array:
 
 
 def _with_stops(texts: Texts) -> Array:
-    """Bounds that also cut up very long documents, as scratch space is 50 bytes a character."""
+    """Bounds that also cut up very long documents, as scratch space is 50 bytes per character."""
     bounds = [texts.bounds]
     for document in np.flatnonzero(texts.lengths > 16 * _BATCH):
         start, end = texts.bounds[document : document + 2]

@@ -1,4 +1,4 @@
-"""A token a character, by frequency. With `fold`, digits and ASCII letters are two classes."""
+"""A token per character, by frequency. With `fold`, digits and ASCII letters are two classes."""
 
 from dataclasses import dataclass
 from string import ascii_letters

@@ -17,7 +17,7 @@ class Options(pretrained.SourceOptions, ByteTrainingOptions):
     size_key: ClassVar[str] = "add"
     add: Size
     allow_ascii: bool = False
-    terms: tuple[str, ...] | str = ()  # a list, or a file with one a line
+    terms: tuple[str, ...] | str = ()  # a list, or a file with one per line
 
     def __post_init__(self) -> None:
         pretrained.SourceOptions.__post_init__(self)
@@ -34,10 +34,10 @@ class Options(pretrained.SourceOptions, ByteTrainingOptions):
 def learn_merges(options: Options, corpus: "TrainingCorpus") -> list[tuple[str, str]]:
     from zhtok.arms.byte_training import learn_byte_merges
     from zhtok.arms.extension import starting_point
-    from zhtok.arms.outside_bytes import on_kernels
+    from zhtok.arms.outside_bytes import byte_encoder
 
     vocabulary = starting_point(options, corpus.job.name)
-    base, room = on_kernels(vocabulary), options.add - vocabulary.about["term_merges"]
+    base, room = byte_encoder(vocabulary), options.add - vocabulary.about["term_merges"]
     assert base
     banned = [vocabulary.tokens[id] for id in sorted(base.added | base.unreachable)]
     return learn_byte_merges(

@@ -143,9 +143,9 @@ def huggingface(vocabulary: Vocabulary) -> dict[str, Any]:
 
 
 def encoder(vocabulary: Vocabulary) -> "Encoder":
-    from zhtok.arms.outside_bytes import on_kernels
+    from zhtok.arms.outside_bytes import byte_encoder
 
-    if quick := on_kernels(vocabulary):
+    if quick := byte_encoder(vocabulary):
         return quick
     from zhtok.arms.outside import OutsideEncoder
     from zhtok.arms.outside_words import word_encoder

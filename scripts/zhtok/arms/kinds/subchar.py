@@ -34,13 +34,13 @@ def _learn_parts(codes: dict[str, str], seen: set[str], size: int) -> dict[str, 
 
     from zhtok.arms.encoder import symbol_table
     from zhtok.text.arrays import Texts
-    from zhtok.unigram.learn import Corpus, learn_pieces
+    from zhtok.unigram.learn import WeightedRuns, learn_pieces
 
     names, unit = ["", *sorted(set("".join(codes)))], 10
     spelled = Texts.of(list(codes))
     runs = Texts(symbol_table(names)[spelled.chars], spelled.bounds)
     weights = np.array([unit if chars[0] in seen else 1 for chars in codes.values()])
-    return learn_pieces(Corpus(runs, weights, unit, names), len(names) - 1 + size)
+    return learn_pieces(WeightedRuns(runs, weights, unit, names), len(names) - 1 + size)
 
 
 def train(options: Options, corpus: "TrainingCorpus") -> Vocabulary:
