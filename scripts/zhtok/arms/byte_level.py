@@ -79,12 +79,13 @@ class ByteLevelEncoder(Encoder):
 
     def for_strings(self) -> StringEncoder:
         from zhtok.arms import single_string
+        from zhtok.compiled.binding import bound
 
         machines = tuple(map(machine_for, self.patterns))
         if not (machines and all(machines)):
             return self._ids_of_string
         cache = byte_apply.new_cache()
-        return single_string.bound(single_string.byte_ids, machines, self.tables, cache)
+        return bound(single_string.byte_ids, machines, self.tables, cache)
 
     def _cut_with_spans(self, texts: Texts, _word_ends: Array) -> Tokens:
         """A token covers every character that it has a byte of."""

@@ -1,7 +1,7 @@
 """A vocabulary put to work: text to tokens, and ids to text."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
@@ -12,11 +12,10 @@ from zhtok.text.arrays import CODE_POINTS, Array, Texts, Tokens, batches, joined
 
 Cut = Callable[[Texts, Array], Tokens]
 Decoder = Callable[[list[int]], str]
-LinesDecoder = Callable[[Array, Array], bytes | bytearray]
+LinesDecoder = Callable[[Array, Array], bytes | memoryview]
 StringEncoder = Callable[[str], list[int]]
 
 NO_WORD_ENDS = np.empty(0, np.uint8)
-_SHORT_ROW = 12  # ids that are decoded in less time than a kernel takes to call
 _BATCH = 1 << 16  # characters whose scratch space stays in the CPU's cache
 
 
@@ -108,31 +107,19 @@ class Encoder:
         speller = Speller(spellings)
         is_whole = all(each == each.decode(errors="replace").encode() for each in spellings)
 
-        def decode(ids: Array, bounds: Array) -> bytes | bytearray:
+        def decode(ids: Array, bounds: Array) -> bytes | memoryview:
             ids = self.resolved(np.insert(ids, bounds[1:], 0))
             ids[bounds[1:] + np.arange(len(bounds) - 1)] = len(spellings) - 1
             utf8 = speller.utf8(ids)
-            return utf8 if is_whole else utf8.decode(errors="replace").encode()
+            return utf8 if is_whole else str(utf8, "utf-8", "replace").encode()
 
         return decode
 
 
 def spelling_decoder(spellings: list[bytes]) -> Decoder:
-    @cache
-    def for_long_rows() -> Decoder:
-        from zhtok.arms.decoding import Speller
+    from zhtok.arms.decoding import Speller
 
-        return Speller(spellings).text
-
-    def decode(ids: list[int]) -> str:
-        if len(ids) > _SHORT_ROW:
-            return for_long_rows()(ids)
-        # A negative id would wrap round to a token.
-        return b"".join([spellings[id if id >= 0 else len(spellings)] for id in ids]).decode(
-            "utf-8", "replace"
-        )
-
-    return decode
+    return Speller(spellings).for_lists()
 
 
 @collector_paused()

@@ -1,6 +1,5 @@
 """Other people's WordPiece and unigram models on our kernels, wherever those give their ids."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -15,8 +14,8 @@ from zhtok.arms.vocabulary import Vocabulary
 from zhtok.arms.wordpiece import WordPiece
 from zhtok.compiled.binding import Held, bound
 from zhtok.compiled.jit import brief_kernel
+from zhtok.compiled.objects import document_of, list_of
 from zhtok.text.arrays import Array, Texts, Tokens, batches, joined
-from zhtok.text.strings import document_of
 from zhtok.unigram import apply
 from zhtok.unigram.apply import Unigram
 
@@ -57,14 +56,14 @@ def _words_of(text: str, rows: Array, mark: int) -> tuple[Array, Array]:
 def _wordpiece_ids(held: Held, text: str) -> list[int]:
     rows, mark, model = held.tables
     symbols, bounds = _words_of(text, rows, mark)
-    return list(wordpiece.encode(symbols, bounds, *model)[0])
+    return list_of(wordpiece.encode(symbols, bounds, *model)[0])
 
 
 @brief_kernel
 def _unigram_ids(held: Held, text: str) -> list[int]:
     rows, mark, model = held.tables
     symbols, bounds = _words_of(text, rows, mark)
-    return list(apply.encode(symbols, bounds, *model)[0])
+    return list_of(apply.encode(symbols, bounds, *model)[0])
 
 
 class OutsideWordEncoder(OutsideEncoder):
@@ -84,7 +83,7 @@ class OutsideWordEncoder(OutsideEncoder):
 
     def for_strings(self) -> StringEncoder:
         kernel = _wordpiece_ids if isinstance(self._model, WordPiece) else _unigram_ids
-        quick = bound(kernel, (self._split.rows, self._split.mark, self._model.tables), "")
+        quick = bound(kernel, self._split.rows, self._split.mark, self._model.tables)
         return lambda text: quick(text) or self.ids(Texts.of([text]))[0].tolist()
 
     def decoder(self, hidden: set[int]) -> Decoder:
@@ -99,7 +98,7 @@ class OutsideWordEncoder(OutsideEncoder):
         ]
         decode_later = spelling_decoder(later)
 
-        def decode(ids: Sequence[int]) -> str:
+        def decode(ids: list[int]) -> str:
             text = decode_later(ids)
             for id in ids:
                 if id not in hidden:

@@ -1,15 +1,12 @@
 """The encoding kernels for one string, where the cost of a call is most of the cost."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from zhtok.bpe import apply, byte_apply
-from zhtok.compiled import binding
 from zhtok.compiled.binding import Held
 from zhtok.compiled.jit import brief_kernel
+from zhtok.compiled.objects import document_of, list_of
 from zhtok.splits.splitter import cut_further
-from zhtok.text.strings import document_of
 from zhtok.unigram import apply as unigram
 from zhtok.words.counting import look_up
 from zhtok.words.route import word_ends_of
@@ -18,19 +15,19 @@ from zhtok.words.route import word_ends_of
 @brief_kernel
 def bpe_ids(held: Held, text: str) -> list[int]:
     chars, bounds = document_of(text)
-    return list(apply.encode(chars, bounds, np.empty(0, np.uint8), *held.tables)[0])
+    return list_of(apply.encode(chars, bounds, np.empty(0, np.uint8), *held.tables)[0])
 
 
 @brief_kernel
 def word_ids(held: Held, text: str) -> list[int]:
     (chars, bounds), (segmenter, vocabulary) = document_of(text), held.tables
-    return list(look_up(chars, bounds, word_ends_of(chars, bounds, *segmenter), *vocabulary)[0])
+    return list_of(look_up(chars, bounds, word_ends_of(chars, bounds, *segmenter), *vocabulary)[0])
 
 
 @brief_kernel
 def unigram_ids(held: Held, text: str) -> list[int]:
     chars, bounds = document_of(text)
-    return list(unigram.encode(chars, bounds, *held.tables)[0])
+    return list_of(unigram.encode(chars, bounds, *held.tables)[0])
 
 
 @brief_kernel
@@ -41,8 +38,4 @@ def byte_ids(held: Held, text: str) -> list[int]:
     ends[-1:] = 1
     for class_of, backward, forward in machines:
         cut_further(chars, ends, class_of, backward, forward)
-    return list(byte_apply.encode(chars, bounds, ends, tables, cache)[0])
-
-
-def bound(function: Callable[..., list[int]], *tables: object) -> Callable[[str], list[int]]:
-    return binding.bound(function, tables, "")
+    return list_of(byte_apply.encode(chars, bounds, ends, tables, cache)[0])

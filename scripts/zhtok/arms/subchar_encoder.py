@@ -5,7 +5,6 @@ text is cut as characters, which are a sixth as many as the letters of their cod
 """
 
 from array import array
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -132,8 +131,9 @@ class SubcharEncoder(Encoder):
 
     def for_strings(self) -> StringEncoder:
         from zhtok.arms import single_string
+        from zhtok.compiled.binding import bound
 
-        quick = single_string.bound(single_string.unigram_ids, *self._tables[0].tables)
+        quick = bound(single_string.unigram_ids, *self._tables[0].tables)
         general, size = super().for_strings(), len(self.vocabulary.tokens)
         if not self.vocabulary.model["homophone_numbers"]:
             return general
@@ -167,7 +167,7 @@ class SubcharEncoder(Encoder):
     def decoder(self, hidden: set[int]) -> Decoder:
         decode_resolved = spelling_decoder(self._shown(hidden) + self.compounds)
 
-        def decode(ids: Sequence[int]) -> str:
+        def decode(ids: list[int]) -> str:
             if (highest := max(ids, default=0)) >= len(self.spellings):
                 raise LookupError
             has_parts = highest >= self._first_part

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import pairwise
@@ -35,6 +35,7 @@ class Tokenizer:
         self._form = vocabulary.normalize
         self._ids_of_string: StringEncoder = self._first_string
         self._recent: dict[str, tuple[int, ...]] = {}
+        self._decoders = _Decoders(self._encoder)
         self.kind, self.size = vocabulary.kind, len(vocabulary.tokens)
         roles = ("pad", "unk", "cls", "sep", "mask")
         self.pad_id, self.unk_id, self.cls_id, self.sep_id, self.mask_id = map(
@@ -208,10 +209,6 @@ class Tokenizer:
                 raise TypeError("Expected one flat sequence of integer ids.") from None
             wrong = next(id for id in listed if not 0 <= id < self.size)
             raise InputError(f"Id {wrong} is not in this vocabulary of {self.size}.") from None
-
-    @cached_property
-    def _decoders(self) -> Mapping[bool, Decoder]:
-        return _Decoders(self._encoder)
 
 
 class _Decoders(dict[bool, Decoder]):

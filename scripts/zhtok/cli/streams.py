@@ -52,6 +52,6 @@ def input_blocks() -> Iterator[tuple[int, int, str]]:
         number += count
 
 
-def write(content: bytes | bytearray) -> None:
+def write(content: bytes | memoryview) -> None:
     sys.stdout.buffer.write(content)
     sys.stdout.buffer.flush()

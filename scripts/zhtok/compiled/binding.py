@@ -6,8 +6,10 @@ from typing import Any
 
 import numba
 from numba.experimental import structref
+from numba.extending import intrinsic
 
 from zhtok.compiled.jit import brief_kernel
+from zhtok.compiled.objects import OBJECT
 
 
 @structref.register
@@ -19,20 +21,42 @@ class Held(structref.StructRefProxy):
     """In a kernel, `tables` is a tuple. Python passes it as one pointer, whatever it holds."""
 
     tables: Any
+    owner: Any  # keeps their memory
 
 
 structref.define_boxing(_HeldType, Held)
 
 
+def _without_owners(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    if isinstance(kind, numba.types.Array):
+        array = context.make_array(kind)(context, builder, value)
+        array.meminfo = array.meminfo.type(None)
+        return array._getvalue()
+    for index, member in enumerate(kind if isinstance(kind, numba.types.BaseTuple) else ()):
+        item = _without_owners(context, builder, member, builder.extract_value(value, index))
+        value = builder.insert_value(value, item, index)
+    return value
+
+
+@intrinsic
+def _borrowed(_typing: Any, tables: Any) -> Any:
+    """The same arrays, whose references are not counted. Counting is a fifth of a short call."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return _without_owners(context, builder, tables, arguments[0])
+
+    return tables(tables), generate
+
+
 @brief_kernel
 def _hold(kind: Any, tables: Any) -> Held:
     held: Held = structref.new(kind)  # type: ignore[call-arg]
-    held.tables = tables
+    held.owner, held.tables = tables, _borrowed(tables)
     return held
 
 
-def bound(function: Callable[..., Any], tables: Any, *examples: object) -> Callable[..., Any]:
-    """The compiled `function(held, ...)`. It does not check that its arguments are like these."""
-    held = _hold(_HeldType([("tables", numba.typeof(tables))]), tables)
-    signature = tuple(map(numba.typeof, (held, *examples)))
+def bound(function: Callable[..., Any], *tables: object) -> Callable[[Any], Any]:
+    """The compiled `function(held, argument)`. Its caller must check the argument's type."""
+    held = _hold(_HeldType([(name, numba.typeof(tables)) for name in ("tables", "owner")]), tables)
+    signature = numba.typeof(held), OBJECT
     return partial(function.compile(signature), held)  # type: ignore[attr-defined]

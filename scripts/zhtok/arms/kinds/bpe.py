@@ -152,9 +152,10 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
 
     def shortcut() -> "StringEncoder":
         from zhtok.arms import single_string
+        from zhtok.compiled.binding import bound
 
         quick, general = (
-            single_string.bound(single_string.bpe_ids, *tables),
+            bound(single_string.bpe_ids, *tables),
             Encoder(vocabulary, cut).for_strings(),
         )
         if first_byte_id:

@@ -71,8 +71,9 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
 
     def shortcut() -> "StringEncoder":
         from zhtok.arms import single_string
+        from zhtok.compiled.binding import bound
 
-        quick = single_string.bound(single_string.unigram_ids, *model.tables)
+        quick = bound(single_string.unigram_ids, *model.tables)
         general = Encoder(vocabulary, cut).for_strings()
         if first_byte_id:
             return lambda text: general(text) if UNKNOWN in (ids := quick(text)) else ids

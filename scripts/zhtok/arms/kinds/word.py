@@ -67,9 +67,8 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
 
     def shortcut() -> "StringEncoder":
         from zhtok.arms import single_string
+        from zhtok.compiled.binding import bound
 
-        return single_string.bound(
-            single_string.word_ids, shared_segmenter(user_words).tables, tables
-        )
+        return bound(single_string.word_ids, shared_segmenter(user_words).tables, tables)
 
     return Encoder(vocabulary, cut, segment, shortcut if is_alone is None else None)
