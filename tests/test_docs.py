@@ -73,7 +73,7 @@ def test_tokenizers_and_the_command_line(built):
 
 def test_freezing(built, tmp_path):
     project = Project(shutil.copytree(built.folder, tmp_path / "copy"))
-    project.write("zhtok.yaml", "arms: [char]\n")
+    project.write("zhtok.yaml", "corpus: data/\narms: [char]\n")
     project.write("data/b.txt", lines(news(50, 1000)))
     shell(project, "updating")
     assert project.vocab("char") == built.vocab("char")

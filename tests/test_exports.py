@@ -145,7 +145,7 @@ def test_the_blend_and_its_update(byte_level, tmp_path):
     project.config["exports"] = project.config["exports"][:1]
     project.write("english.txt", (project.folder / "english.txt").read_text()[:20_000])
     stamps = project.stamps("results/exports/qwen/blend/*.bin")
-    assert re.search(r"left out of qwen's blend: .*english-\w+\.heldout", project.build().output)
+    assert re.search(r"qwen's blend leaves out .*english-\w+\.heldout", project.build().output)
     changed = stamps.items() - project.stamps("results/exports/qwen/blend/*.bin").items()
     assert changed and all("english" in path.name for path, _ in changed)
 

@@ -91,6 +91,20 @@ def test_a_source_names_its_own_best_only_where_that_is_clear():
     assert (source, arm) == ("z", "b") and "there a is 0.500 bits behind b" in why
 
 
+def test_a_source_whose_pick_only_ties_with_its_leader_says_so():
+    bits = {"a": {"all": 5, "x": 5}, "b": {"all": 6, "x": 4.5}, "c": {"all": 6, "x": 4.51}}
+    ((_, arm, why),) = verdict(bits, costs=(1, 1.01, 1)).exceptions
+    assert arm == "c" and "behind b" in why and "c ties with b" in why
+
+
+def test_a_source_with_too_few_scored_documents_is_named():
+    found = verdict({"a": {"all": 5, "news": 5}, "b": {"all": 6, "news": 6}})
+    assert "Too few" not in found.confidence
+    sources = [{"source": name, "train_characters": 10**6} for name in ("news", "code")]
+    found.ranking.results.corpus = sources
+    assert "rank the arms on code;" in found.confidence
+
+
 @pytest.mark.parametrize(
     ("metric", "run", "values", "expected"),
     [

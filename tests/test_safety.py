@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -42,6 +43,39 @@ def test_a_run_for_one_file_ends_well_with_gold_that_it_does_not_read(project):
     output = project.build("results/vocab/bpe8k/arm.json").output
     assert "Traceback" not in output
     assert f"bpe8k has only {project.tokenizer('bpe8k').size:,} entries, because" in output
+
+
+def test_files_that_a_forgotten_setting_would_pass_over_keep_their_shards(project):
+    project.write("data/news/z.txt", lines(news(5)))
+    project.write("data/code/a.py", "print(1)")
+    code = {"name": "code", "path": "data/code", "document": "file"}
+    project.config |= {"corpus": ["data/news", code], "arms": ["char"]}
+    project.build().config["corpus"] = "data"
+    refused(project, "The last run read data/code/a.py. This one would not")
+    (project.folder / "data/news/latest.txt").symlink_to("z.txt")  # which is then a second link
+    project.config["corpus"] = ["data", code]
+    assert "data/news/z.txt" in project.build().output
+
+
+def test_ctrl_c_ends_a_run_with_one_line_and_the_next_goes_on(project):
+    project.write("data/a.txt", lines(news(9000) * 8))
+    project.config |= {"arms": ["char"], "piece_bytes": 20_000}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(
+        project.command("shards"),
+        cwd=project.folder,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        **pipes,
+    ) as run:
+        while not any(project.folder.glob("zhtok-work/store/read/*")):
+            assert run.poll() is None
+            time.sleep(0.002)
+        os.killpg(run.pid, signal.SIGINT)
+        output = run.communicate(timeout=120)[0]
+    assert run.returncode and "zhtok: interrupted" in output and "Traceback" not in output, output
+    project.config["piece_bytes"] = 1 << 24
+    assert project.build().table("corpus")[0]["records"] == "72000"
 
 
 def test_frozen_ids_are_not_replaced_unasked(done):

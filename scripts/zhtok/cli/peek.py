@@ -16,7 +16,7 @@ from zhtok.config.validate import validate_config
 from zhtok.corpus.discover import find_files
 from zhtok.corpus.formats.blocks import as_read, blocks_of
 from zhtok.corpus.formats.parse import parse
-from zhtok.corpus.input_file import InputFile
+from zhtok.corpus.input_file import InputFile, how_to_read
 from zhtok.errors import InputError
 
 _DOCUMENTS, _CHARACTERS = 3, 70
@@ -69,7 +69,7 @@ def _show(role: str, source: Source, errors: list[InputError]) -> None:
             _show_format([file for file in files if file.format == form], source)
     if unread:
         more = f", and {len(unread) - 5:,} more" if len(unread) > 5 else ""
-        print(f"  not read: {', '.join(unread[:5])}{more}")
+        print(f"  not read: {', '.join(unread[:5])}{more}. {how_to_read(unread)}")
 
 
 def peek(paths: list[str], configfile: Path, **keys: Any) -> None:
@@ -93,7 +93,7 @@ def peek(paths: list[str], configfile: Path, **keys: Any) -> None:
     if not sources:
         raise InputError(f"{configfile} has no `corpus`. Add one, or name a file or folder.")
     for role, source in sources:
-        print(f"{source.path} ({role}, {source.encoding})")
+        print(f"{source.name}: {source.path} ({role}, {source.encoding})")
         with _noting(errors):
             _show(role, source, errors)
     if errors:

@@ -27,7 +27,7 @@ def _arrivals() -> Iterator[bytes]:
 
 def _whole_lines() -> Iterator[str]:
     utf8 = codecs.getincrementaldecoder("utf-8-sig")("surrogateescape")
-    decoder, begun = io.IncrementalNewlineDecoder(utf8, translate=True), []
+    decoder, begun = io.IncrementalNewlineDecoder(utf8, translate=True), list[str]()
     for text in map(decoder.decode, _arrivals()):
         if cut := text.rfind("\n") + 1:
             yield "".join([*begun, text[:cut]])

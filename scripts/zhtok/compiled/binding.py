@@ -32,7 +32,8 @@ def _without_owners(context: Any, builder: Any, kind: Any, value: Any) -> Any:
         array = context.make_array(kind)(context, builder, value)
         array.meminfo = array.meminfo.type(None)
         return array._getvalue()
-    for index, member in enumerate(kind if isinstance(kind, numba.types.BaseTuple) else ()):
+    members: Any = kind if isinstance(kind, numba.types.BaseTuple) else ()
+    for index, member in enumerate(members):
         item = _without_owners(context, builder, member, builder.extract_value(value, index))
         value = builder.insert_value(value, item, index)
     return value

@@ -44,6 +44,12 @@ class InputFile:
         return size * (3 if is_packed else 1)
 
 
+def how_to_read(unread: list[str]) -> str:
+    if any(name.lower().endswith(CODE_ENDINGS) for name in unread):
+        return "To read source code, give its folder a source of its own with `document: file`."
+    return "A source with a `format:` reads files of any ending."
+
+
 def root_of(pattern: str) -> Path:
     """The folder that a source's file names are relative to."""
     path = Path(pattern).expanduser()

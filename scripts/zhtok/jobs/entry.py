@@ -5,6 +5,7 @@ import gc
 import logging
 import os
 import resource
+import signal
 import sys
 from argparse import ArgumentParser
 from collections.abc import Callable
@@ -44,10 +45,23 @@ def _peak_megabytes(job: Job) -> int:
     return (own.ru_maxrss + job.threads * worker.ru_maxrss) * unit // MIB
 
 
+def _end_quietly_on_interrupt(failure: Path) -> None:
+    """As after a kill, the next run goes on from the files that are whole."""
+
+    def end(number: int, _frame: object) -> None:
+        with suppress(OSError):
+            write_json(failure, "interrupted. Run the same command again to go on.")
+        os._exit(128 + number)
+
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, end)
+
+
 def run(main: Callable[..., None]) -> None:
     gc.set_threshold(100_000)  # imports and parsing make many objects, and few cycles
     job, arguments = _arguments(main)
     failure = layout.FAILURES / job.label
+    _end_quietly_on_interrupt(failure)
     try:
         # If Snakemake is killed and this job lives on, the next run waits for it.
         fcntl.flock(os.open(layout.JOBS_LOCK, os.O_RDWR | os.O_CREAT, 0o666), fcntl.LOCK_SH)

@@ -1,6 +1,8 @@
 """`warm_client.py SCRIPT ARGUMENTS` has `warm.py` run the script, or else runs it by itself."""
 
-import _socket  # `socket` would double the time that this takes
+# `signal` and `socket` would double the time that this takes.
+import _signal  # type: ignore[import-not-found]
+import _socket
 import marshal
 import os
 import sys
@@ -17,6 +19,7 @@ def main() -> None:
         is_taken = False
     if not is_taken:
         os.execv(sys.executable, [sys.executable, *sys.argv[1:]])
+    _signal.signal(_signal.SIGINT, _signal.SIG_IGN)  # the job gets Ctrl-C too, and answers it
     streams = b"".join(stream.to_bytes(4, sys.byteorder) for stream in range(3))
     server.sendmsg([b"\0"], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, streams)])
     server.sendall(marshal.dumps((os.getcwd(), dict(os.environ), sys.argv[1:])))

@@ -17,6 +17,7 @@ SPAN = 20  # a document is a repeat if training text has spans this long over ha
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _TRAINING_STEP = 1 << 22
 _EXAMPLES, _EXAMPLE_LENGTH = 6, 48
+_MOST_EXAMPLES = 20  # up to so many sources have one each
 
 
 @dataclass
@@ -65,7 +66,7 @@ def _examples(
     chosen = np.array(
         [each[turn] for turn in range(_EXAMPLES) for each in by_source if turn < len(each)], int
     )
-    chosen = chosen[:_EXAMPLES]
+    chosen = chosen[: np.clip(len(names), _EXAMPLES, _MOST_EXAMPLES)]
     excerpts = texts.excerpts(texts.bounds[chosen], texts.lengths[chosen].clip(max=_EXAMPLE_LENGTH))
     return [
         (names[source], text)

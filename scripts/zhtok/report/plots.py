@@ -79,7 +79,7 @@ def tradeoff(results: Results) -> Figure | None:
     for arm, mark in marks.items():
         point = results.value(COST, arm), results.value(results.ranked_by, arm)
         axes.plot(*point, **mark)[0].set_markersize(6)
-    axes.set(xlabel="Training FLOP a character in your model", ylabel=_TITLES[results.ranked_by])
+    axes.set(xlabel="Training FLOPs per character in your model", ylabel=_TITLES[results.ranked_by])
     _format(axes.xaxis, COST, 5)
     _format(axes.yaxis, results.ranked_by, 5)
     axes.margins(0.08)

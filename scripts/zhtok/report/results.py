@@ -78,6 +78,14 @@ class Results:
         """Of the train split."""
         return sum(int(source["train_characters"]) for source in self.corpus)
 
+    @property
+    def thinly_scored(self) -> list[str]:
+        """The corpus's sources that have too few scored documents for an interval."""
+        if len(self.corpus) < 2 or self.ranked_by == "accuracy":
+            return []
+        names = (each["source"] for each in self.corpus if int(each["train_characters"]))
+        return [name for name in names if not self.has_interval(self.ranked_by, name)]
+
     def table(self, index: str, **chosen: str) -> pd.DataFrame:
         """A column per arm, and a row for each value of `index`. Other keys default to overall."""
         rows = self.rows

@@ -19,8 +19,9 @@ from zhtok.report.recommendation import (
 
 _MOST_NAMED = 5
 _OF_THOSE = "Of the arms that lose little or no text"
+_ALONE = "There is no other arm to compare it with."
 _LITTLE_TEXT = 1_000_000  # characters
-_STUDY = "On two other corpora, its rank correlation with trained models was about 0.9."
+_STUDY = "On two other corpora, that score's rank correlation with trained models was about 0.9."
 _COLUMNS = (
     "vocab_size",
     "chars_per_token",
@@ -36,9 +37,9 @@ _SCORES = {
 }
 
 
-def listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str], noun: str = "arms") -> str:
     if len(names) > _MOST_NAMED:
-        names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1} other arms"]
+        names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1} other {noun}"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
@@ -63,12 +64,12 @@ class Verdict:
                 each for each in own.behind + own.lossy if each.arm == self.ranking.tied[0].arm
             )
             lost = own.results.value("lost_char_rate", usual.arm, own.source)
-            why = (
-                f"loses {lost:.2%}"
-                if usual in own.lossy
-                else f"is {Verdict(own).gap(usual, own.leader)}"
-            )
-            arm = own.tied[0].arm
+            arm, leader = own.tied[0].arm, own.leader.arm
+            if usual in own.lossy:
+                why = f"loses {lost:.2%}"
+            else:
+                why = f"is {Verdict(own).gap(usual, own.leader)}"
+                why += f", and {arm} ties with {leader} at no more cost" * (arm != leader)
             found.append(
                 (own.source, arm, f"For {own.source} alone, take {arm}: there {usual.arm} {why}.")
             )
@@ -157,16 +158,14 @@ class Verdict:
         if not ranking.can_tell:
             return self._why_unsure
         if not self.runner_up:
-            if len(results.comparison.arms) == 1:
-                return "It is the only arm. Add others to compare it with."
-            return f"It is the only arm that loses at most {MOST_LOSS:.1%} of the characters."
+            return "No other arm is within the limit on lost text." if ranking.lossy else _ALONE
         lead = "A tie, decided by cost" if ranking.tied[1:] else "A clear lead"
         if models := results.ranking_models:
             seen = f"saw up to {results.ranking_characters:,} characters"
             sentences = [f"{lead}, on small models that {seen}."]
             sentences += ["One seed shows no spread over seeds."] * (models.seeds == 1)
         else:
-            sentences = [f"{lead}, on a cheap score. {_STUDY}"]
+            sentences = [f"{lead}, on the n-gram score. {_STUDY}"]
             sentences.append(
                 "The models of this run were tested on too few documents to rank the arms."
                 if results.models
@@ -174,6 +173,11 @@ class Verdict:
             )
         if results.ranking_characters < _LITTLE_TEXT:
             sentences.append("So little training text is weak evidence.")
+        if thin := results.thinly_scored:
+            sentences.append(
+                f"Too few documents are scored to rank the arms on {listed(thin, 'sources')}; "
+                "raise heldout for more."
+            )
         return " ".join(sentences)
 
     @property

@@ -10,6 +10,7 @@ from zhtok.workflow.terminal import NAMES_SHOWN, say
 _SUMMARY_COLUMNS = {
     "vocab_size": "{:,.0f}", "chars_per_token": "{:.3f}", "lost_char_rate": "{:.3%}",
     "bits_per_char": "{:.3f}", "model_bits_per_char": "{:.3f}", "accuracy": "{:.1%}",
+    "with_cost": "{:.3f}",
 }  # fmt: skip
 _PLACES = {
     "vocab": ("Vocabularies", layout.VOCAB), "list_shards": ("Shards", layout.SHARDS),
@@ -27,6 +28,9 @@ def _show_summary(ranked: list[dict[str, str]]) -> None:
     shown = [rows[row["arm"]] | {row["evidence"]: row["score"]} for row in ranked] or [
         *rows.values()
     ]
+    if any(row["charged_score"] not in ("", row["score"]) for row in ranked):
+        for cells_of_arm, row in zip(shown, ranked, strict=True):
+            cells_of_arm["with_cost"] = row["charged_score"]
     forms = {key: form for key, form in _SUMMARY_COLUMNS.items() if key in shown[0]}
     cells = [
         [
@@ -53,7 +57,8 @@ def _show_recommendation(ranked: list[dict[str, str]]) -> None:
 def _remark_on_blend(arm: str) -> None:
     path = layout.EXPORTS / arm / "blend/export.json"
     if path.exists() and (names := read_json(path)["left_out"]):
-        say(f"zhtok: too short for a sample, and left out of {arm}'s blend: {', '.join(names)}")
+        reason = "each has too few tokens for one sample of the export's `sequence_length`"
+        say(f"zhtok: {arm}'s blend leaves out {', '.join(names)}: {reason}.")
 
 
 def _remark_on_vocabulary(arm: str) -> None:

@@ -19,7 +19,7 @@ class LastRun(TypedDict):
     logs: dict[str, Any]  # the same for click logs
     frozen: dict[str, str]  # arm -> digest
     announced: dict[str, str]  # arm -> the digest that the user last heard of
-    claimed: list[str]  # the results that the config asks for; see `tidy.left_out`
+    claimed: list[str]  # the results that the config asks for; see `unclaimed.py`
 
 
 def recall() -> LastRun:
@@ -85,6 +85,34 @@ def check_no_folder_is_emptied(before: dict[str, Any], corpus: dict[str, Any]) -
                 f"{os.path.relpath(folder)} held corpus files and is now empty, as a lost mount "
                 f"is. This run would delete their shards. Restore it, or remove it. {_WAY_ON}"
             )
+
+
+def _paths(corpus: dict[str, Any]) -> dict[str, str]:
+    """Each file's digest, by its absolute path."""
+    roots = ((root_of(source["path"]), source["files"]) for source in corpus.values())
+    return {
+        os.path.abspath(f"{root}/{name}"): digest
+        for root, files in roots
+        for name, digest in files.items()
+    }
+
+
+def check_no_file_is_passed_over(
+    before: dict[str, Any], corpus: dict[str, Any], unread: list[str]
+) -> None:
+    """`unread` are the files in the sources' folders that this run does not read."""
+    if not unread:
+        return
+    was_read, is_read = _paths(before), _paths(corpus)
+    digests = set(is_read.values())
+    dropped = [path for path in map(os.path.abspath, unread) if path not in is_read]
+    if lost := [path for path in dropped if path in was_read and was_read[path] not in digests]:
+        more = f" and {len(lost) - 1:,} more files" * (len(lost) > 1)
+        raise InputError(
+            f"The last run read {os.path.relpath(lost[0])}{more}. This one would not, and would "
+            "delete the shards. Give their source its `format` or `document` again; "
+            f"`--config corpus=...` replaces all sources of the config. {_WAY_ON}"
+        )
 
 
 def changes(last: LastRun, corpus: dict[str, Any]) -> str:

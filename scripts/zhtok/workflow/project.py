@@ -75,6 +75,7 @@ class Project:
         self._current_bases: set[str] = set()
         self._batches: dict[str, list[Batch]] = {}
         self._files: dict[str, dict[str, Any]] = {}  # by role, as in `history.LastRun`
+        self._unread: dict[str, list[str]] = {}  # by role
         self._started: set[str] = set()
         self._terminal = terminal.Terminal(workflow, is_module)
 
@@ -146,9 +147,13 @@ class Project:
             self.write(path, content)
         self.digests.save()
         found = json.loads(contents[folder / "files.json"])
-        for source in sources:
-            unread = found[source.name]["not_read"]
-            terminal.name_unread([str(root_of(source.path) / name) for name in unread])
+        self._unread[role] = [
+            str(root / name)
+            for source in sources
+            for root in [root_of(source.path)]
+            for name in found[source.name]["not_read"]
+        ]
+        terminal.name_unread(self._unread[role])
         self._files[role] = {
             s.name: {"path": s.path, "files": found[s.name]["files"]} for s in sources
         }
@@ -178,6 +183,7 @@ class Project:
         frozen = {name: arm.header and arm.header["digest"] for name, arm in self.arms.items()}
         if not self.config.replace:
             history.check_nothing_is_lost(last, corpus, frozen)
+            history.check_no_file_is_passed_over(last["corpus"], corpus, self._unread["corpus"])
         if self._runs_jobs:
             say(history.changes(last, corpus))
             self._current_bases = self.score_bases()  # at exit, no thread could hash their files

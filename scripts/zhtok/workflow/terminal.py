@@ -8,6 +8,7 @@ from typing import Any
 from snakemake.logging import logger
 
 from zhtok import layout
+from zhtok.corpus.input_file import how_to_read
 from zhtok.files import read_json
 
 _WORTH_SHOWING = ("Nothing to be done", "Creating conda environment", "Trying to restart")
@@ -26,7 +27,7 @@ def name_unread(names: list[str]) -> None:
         say(
             f"zhtok: not read (hidden, repeated, or of no known ending): "
             f"{', '.join(names[:NAMES_SHOWN])}{more * (len(names) > NAMES_SHOWN)}. "
-            "A source with a `format:` reads files of any ending."
+            f"{how_to_read(names)}"
         )
 
 

@@ -35,10 +35,11 @@ def too_long(file: InputFile, line: int) -> InputError:
 
 def wrong_encoding(source: Source) -> str:
     return (
-        f"not valid {source.encoding}. Name the file's encoding in its source, as in "
-        f"`{{path: {source.path}, encoding: gb18030}}`: `encoding: gb18030` for GBK and GB2312, "
-        "`encoding: big5` for Big5 (or cp950 from Windows, big5hkscs from Hong Kong), "
-        "`encoding: utf-16` for what Windows calls Unicode"
+        f"not valid {source.encoding}. Name the file's encoding in its source: "
+        "`encoding: gb18030` for GBK and GB2312, `encoding: big5` for Big5 (or cp950 from Windows, "
+        "big5hkscs from Hong Kong), `encoding: utf-16` for what Windows calls Unicode, or "
+        "`encoding: utf-8`. It holds for all of a source's files, so give each encoding a source "
+        "of its own"
     )
 
 
