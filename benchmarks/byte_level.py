@@ -9,13 +9,13 @@ import argparse
 import json
 import os
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import zhtok
 from byte_peers import SIZE
-from stages import HERE, TOKENIZERS_1, output_of, pieces_of
+from running import TOKENIZERS_1, is_skipped, peer_seconds, run_workflow
+from stages import pieces_of
 from timing import read_documents, seconds, seconds_a_call
 from zhtok.arms.kinds import bytebpe
 
@@ -73,13 +73,10 @@ def train(texts: list[str]) -> float:
     return seconds(lambda: bytebpe.learn_merges(options, pieces_of(Path("all.txt"))))
 
 
-def peer_seconds(stage: str, package: str) -> float | None:
-    isolated = ["uv", "run", "--no-project", "--isolated", "--with", package]
+def seconds_of(stage: str, package: str) -> float | None:
     arguments = [stage, package.partition("=")[0], "texts.json", QWEN / "tokenizer.json"]
     try:
-        return float(
-            output_of(*isolated, HERE / "byte_peers.py", *arguments, timeout=_PATIENCE).split()[-1]
-        )
+        return peer_seconds(package, "byte_peers.py", *arguments, timeout=_PATIENCE)
     except subprocess.TimeoutExpired:
         return None
 
@@ -100,15 +97,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         arm = {"name": "qwen", "kind": "pretrained", "source": str(options.ranks), "split": "qwen"}
-        workflow = [
-            sys.executable,
-            "-m",
-            "snakemake",
-            QWEN / "tokenizer.json",
-            "-s",
-            HERE.parent / "Snakefile",
-        ]
-        output_of(*workflow, "--cores", 1, "--config", f"arms={json.dumps([arm])}")
+        run_workflow(QWEN / "tokenizer.json", "--cores", 1, "--config", f"arms={json.dumps([arm])}")
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
         for path in options.texts:
             texts = read_documents(path)
@@ -119,9 +108,9 @@ def main() -> None:
                 ours = globals()[stage](texts)
                 print(f"{stage:<8}{'zhtok':<20}{shown(stage, ours, millions)}", flush=True)
                 for package in (
-                    each for each in PEERS[stage] if each.partition("=")[0] not in options.skip
+                    each for each in PEERS[stage] if not is_skipped(each, options.skip)
                 ):
-                    theirs = peer_seconds(stage, package)
+                    theirs = seconds_of(stage, package)
                     result = (
                         f"{shown(stage, theirs, millions)}{theirs / ours:7.1f}x"
                         if theirs

@@ -10,7 +10,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from timing import read_lines, seconds, seconds_a_call, seconds_piped
+from timing import (
+    PADDED,
+    SEQUENCE,
+    in_batches,
+    read_lines,
+    seconds,
+    seconds_a_call,
+    seconds_an_item,
+    seconds_piped,
+)
 
 
 def jieba_segment(text: str, results: Path) -> float:
@@ -72,6 +81,58 @@ def tokenizers_lists(text: str, results: Path, arm: str) -> float:
     return _first_pass(
         results, lambda tokenizer: [row.ids for row in tokenizer.encode_batch(lines)], arm
     )
+
+
+def tokenizers_padded(text: str, results: Path) -> float:
+    """Its rows are stacked from their buffers, which is quicker than from lists."""
+    import numpy as np
+    from tokenizers import Padding, Truncation
+
+    shape = {"padding": Padding(length=PADDED), "truncation": Truncation(PADDED)}
+    batches = in_batches(read_lines(text))
+
+    def work(tokenizer: Any) -> None:
+        for batch in batches:
+            rows = tokenizer.encode_batch(batch, **shape)
+            np.array([np.from_dlpack(row.ids_dlpack) for row in rows], np.int64)
+            np.array([np.from_dlpack(row.attention_mask_dlpack) for row in rows], np.int64)
+
+    return _first_pass(results, work)
+
+
+def _megatron_data(results: Path) -> Any:
+    from megatron.core.datasets.indexed_dataset import IndexedDataset
+
+    (path,) = results.glob("exports/bpe32k/blend/*.train.bin")
+    return IndexedDataset(str(path.with_suffix("")))
+
+
+def megatron_document(text: str, results: Path) -> float:
+    """As int64, like ours, since PyTorch's embeddings take no uint16."""
+    data = _megatron_data(results)
+    return seconds_an_item(lambda index: data[index].astype("int64"), len(data))
+
+
+def megatron_sequence(text: str, results: Path) -> float:
+    """Only the ids: the step of `GPTDataset` that comes before its masks and positions."""
+    from types import SimpleNamespace
+
+    import numpy as np
+    from megatron.core.datasets.gpt_dataset import GPTDataset, GPTDatasetConfig
+    from megatron.core.datasets.utils import Split
+
+    data = _megatron_data(results)
+    config = GPTDatasetConfig(
+        random_seed=0,
+        sequence_length=SEQUENCE,
+        tokenizer=SimpleNamespace(eod=3, vocab_size=32000, unique_identifiers={}),
+        reset_position_ids=False,
+        reset_attention_mask=False,
+        eod_mask_loss=False,
+    )
+    documents = np.arange(len(data), dtype=np.int32)
+    samples = GPTDataset(data, data.path_prefix, documents, None, Split.train, config)
+    return seconds_an_item(samples._query_document_sample_shuffle_indices, len(samples))
 
 
 def tokenizers_decode(text: str, results: Path, arm: str) -> float:

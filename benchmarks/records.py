@@ -9,7 +9,6 @@ import contextlib
 import json
 import os
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -18,7 +17,7 @@ import pandas as pd
 import yaml
 
 from make_aliccp import write_files
-from stages import HERE, TENSORFLOW, output_of, peer_seconds
+from running import HERE, TENSORFLOW, peak_megabytes, peer_seconds, run_workflow
 from timing import seconds
 
 
@@ -26,27 +25,25 @@ def schema_of(name: str) -> dict:
     return yaml.safe_load((HERE.parent / f"config/{name}.yaml").read_text())["records"]
 
 
-def run_workflow(schema: dict, cores: int) -> None:
-    workflow = [sys.executable, "-m", "snakemake", "records", "-s", str(HERE.parent / "Snakefile")]
+def convert(schema: dict, cores: int) -> None:
     Path("run.json").write_text(json.dumps({"records": schema}))
-    options = ["--forceall", "--cores", str(cores), "--configfile", "run.json"]
-    subprocess.run([*workflow, *options], capture_output=True, check=True)
+    run_workflow("records", "--forceall", "--cores", cores, "--configfile", "run.json")
 
 
 def jobs() -> pd.DataFrame:
     """Each rule's seconds in all, and its peak memory in MB."""
     paths = Path("zhtok-work/benchmarks").glob("*/*.tsv")
     table = pd.concat(pd.read_table(path).assign(rule=path.parent.name) for path in paths)
-    return table.groupby("rule").agg({"s": "sum", "max_rss": "max"})
+    return table.groupby("rule")[["s"]].sum().assign(MB=pd.Series(peak_megabytes()))
 
 
 def joined(log: Path) -> None:
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     schema = schema_of("clicklog") | {"input": str(log)}
-    times = {"zhtok, the whole workflow": seconds(lambda: run_workflow(schema, cores=1))}
+    times = {"zhtok, the whole workflow": seconds(lambda: convert(schema, cores=1))}
     times["zhtok, the converting jobs"] = jobs()["s"]["convert_records"]
     Path("schema.json").write_text(json.dumps(schema))
-    times[TENSORFLOW] = peer_seconds(TENSORFLOW, "tensorflow_records", log, Path())
+    times[TENSORFLOW] = peer_seconds(TENSORFLOW, "peers.py", "tensorflow_records", log, ".")
     for label, taken in times.items():
         print(f"{label:<30}{taken:7.1f} s{log.stat().st_size / taken / 1e6:8.1f} MB/s")
 
@@ -55,16 +52,15 @@ def aliccp(samples: int, is_alone: bool) -> None:
     def schema(folder: str, count: int) -> dict:
         return schema_of("aliccp") | {"input": [write_files(Path(folder), count)], "min_count": 20}
 
-    run_workflow(schema("small", 1000), cores=2)  # compiles, if need be
+    convert(schema("small", 1000), cores=2)  # compiles, if need be
     full, start = schema("data", samples), time.perf_counter()
-    run_workflow(full, cores=2)
+    convert(full, cores=2)
     print(f"zhtok, the whole workflow: {time.perf_counter() - start:.1f} s\n{jobs()}")
     subprocess.run(["du", "-sm", "data", "results", "zhtok-work"], check=True)
     if not is_alone:
         Path("schema.json").write_text(json.dumps(full))
-        isolated = ["uv", "run", "--no-project", "--isolated", "--with", TENSORFLOW]
-        taken = output_of(*isolated, HERE / "plain_records.py", "schema.json", os.devnull)
-        print(f"A Python loop over {TENSORFLOW}: {float(taken):.1f} s")
+        taken = peer_seconds(TENSORFLOW, "plain_records.py", "schema.json", os.devnull)
+        print(f"A Python loop over {TENSORFLOW}: {taken:.1f} s")
 
 
 def main() -> None:

@@ -6,7 +6,6 @@
 import argparse
 import json
 import os
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -15,9 +14,20 @@ from pathlib import Path
 import tokenizers
 
 import zhtok
-from timing import read_lines, seconds, seconds_a_call, seconds_piped
+from running import TENSORFLOW, TOKENIZERS_1, is_skipped, output_of, peer_seconds, run_workflow
+from timing import (
+    PADDED,
+    SEQUENCE,
+    in_batches,
+    read_lines,
+    seconds,
+    seconds_a_call,
+    seconds_an_item,
+    seconds_piped,
+)
 from zhtok.arms.codes import numbered
 from zhtok.arms.kinds import bpe, unigram
+from zhtok.arms.tokenizer import Tokenizer
 from zhtok.arms.training import TrainingCorpus
 from zhtok.arms.vocabulary import UNKNOWN, read_vocabulary
 from zhtok.config.exports import Export
@@ -29,10 +39,8 @@ from zhtok.jobs.job import Job
 from zhtok.text.arrays import Texts
 from zhtok.words.segmenter import Segmenter
 
-HERE = Path(__file__).resolve().parent
 JIEBA, RJIEBA, GIGABPE = "jieba==0.42.1", "rjieba==0.2.2", "gigabpe==0.1.0"
-TOKENIZERS_0, TOKENIZERS_1 = "tokenizers==0.23.3", "tokenizers==1.0.1"
-TENSORFLOW = "tensorflow-cpu==2.22.1"
+TOKENIZERS_0, MEGATRON = "tokenizers==0.23.3", "megatron-core==0.16.1,torch==2.13.0"
 SENTENCEPIECE = "sentencepiece==0.2.1"
 RESULTS = Path("results")
 ARMS = [
@@ -64,12 +72,40 @@ def train(text: Path) -> float:
     return seconds(lambda: bpe.learn_merges(bpe.Options(size=32000), pieces_of(text)))
 
 
+def _first_pass(arm: str, work: Callable[[Tokenizer], object]) -> float:
+    """As for the peers, each run has a new tokenizer that has seen two words."""
+    fresh = [zhtok.load(RESULTS / "vocab" / arm) for _ in range(5)]
+    for tokenizer in fresh:
+        tokenizer.encode_batch(["warm", "up"])
+    turns = iter(fresh)
+    return seconds(lambda: work(next(turns)))
+
+
 def _api(arm: str, method: str, again: bool = False) -> Callable[[Path], float]:
     def measure(text: Path) -> float:
-        function, lines = getattr(zhtok.load(RESULTS / "vocab" / arm), method), read_lines(text)
+        lines = read_lines(text)
         if method == "encode":
-            return seconds_a_call(lambda part: function(part), lines, again)
-        return seconds(lambda: function(lines))
+            encode = zhtok.load(RESULTS / "vocab" / arm).encode
+            return seconds_a_call(lambda part: encode(part), lines, again)
+        return _first_pass(arm, lambda tokenizer: getattr(tokenizer, method)(lines))
+
+    return measure
+
+
+def padded(text: Path) -> float:
+    def work(tokenizer: Tokenizer) -> None:
+        for batch in batches:
+            tokenizer.encode_padded(batch, PADDED)
+
+    batches = in_batches(read_lines(text))
+    return _first_pass("bpe32k", work)
+
+
+def _shards(length: int | None) -> Callable[[Path], float]:
+    def measure(text: Path) -> float:
+        tokenizer = zhtok.load(RESULTS / "vocab/bpe32k")
+        items = zhtok.open_shards(RESULTS / "shards/bpe32k/train", tokenizer, length)
+        return seconds_an_item(lambda index: items[index], len(items))
 
     return measure
 
@@ -98,8 +134,15 @@ def _load(arm: str) -> Callable[[Path], float]:
 
 
 def _command(name: str) -> Callable[[Path], float]:
-    program = [Path(sys.executable).with_name("zhtok"), name, "bpe32k"]
-    return lambda text: seconds_piped(program, text if name == "encode" else "encode.out", name)
+    def time(command: str, source: Path | str) -> float:
+        program = [Path(sys.executable).with_name("zhtok"), command, "bpe32k"]
+        return seconds_piped(program, source, command)
+
+    def measure(text: Path) -> float:
+        encoding = time("encode", text)
+        return encoding if name == "encode" else time("decode", "encode.out")
+
+    return measure
 
 
 def word_ids(text: Path) -> float:
@@ -160,6 +203,9 @@ STAGES: dict[str, Stage] = {
     "bpe32k-command-encode": (_command("encode"), [(TOKENIZERS_1, "tokenizers_command encode")]),
     "bpe32k-command-decode": (_command("decode"), [(TOKENIZERS_1, "tokenizers_command decode")]),
     "bpe32k-word-ids": (word_ids, [(f"{TOKENIZERS_1},{RJIEBA}", "tokenizers_word_ids")]),
+    "bpe32k-padded": (padded, [(f"{TOKENIZERS_1},numpy", "tokenizers_padded")]),
+    "bpe32k-document-item": (_shards(None), [(MEGATRON, "megatron_document")]),
+    "bpe32k-sequence-item": (_shards(SEQUENCE), [(MEGATRON, "megatron_sequence")]),
     "bpe32k-tfrecord": (export, [(TENSORFLOW, "tensorflow_write")]),
     "word50k-lists": (_api("word50k", "encode_batch"), [(RJIEBA, "rjieba_lists")]),
     "word50k-call": (_api("word50k", "encode"), [(RJIEBA, "rjieba_call")]),
@@ -171,25 +217,14 @@ STAGES: dict[str, Stage] = {
 }
 
 
-def output_of(*command: object, timeout: float | None = None) -> str:
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=timeout)
-    if done.returncode:
-        sys.exit(done.stderr)
-    return done.stdout
-
-
-def peer_seconds(package: str, function: str, text: Path, results: Path) -> float:
-    isolated = ["uv", "run", "--no-project", "--isolated", "--with", package]
-    name, *more = function.split()
-    return float(output_of(*isolated, HERE / "peers.py", name, text, results, *more))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("text", type=lambda name: Path(name).resolve())
     parser.add_argument("--cores", type=int, default=1)
     parser.add_argument("--only", nargs="+", default=[""], help="how their names start")
-    parser.add_argument("--skip", nargs="+", default=[], help="peers, such as jieba==0.42.1")
+    parser.add_argument(
+        "--skip", nargs="+", default=[], help="peers, such as jieba or tokenizers==0.23.3"
+    )
     options = parser.parse_args()
     stages = [name for name in STAGES if name.startswith(tuple(options.only))]
     characters = sum(map(len, read_lines(options.text)))
@@ -197,7 +232,7 @@ def main() -> None:
     def shown(stage: str, time: float) -> str:
         if stage.endswith("load"):
             return f"{time:.2f} s"
-        is_call = stage.endswith("call")
+        is_call = stage.endswith(("call", "item"))
         return f"{time * 1e6:.2f} µs" if is_call else f"{characters / time / 1e6:.2f} M chars/s"
 
     with tempfile.TemporaryDirectory() as folder:
@@ -205,26 +240,19 @@ def main() -> None:
         wanted = {"bpe32k", *(name.partition("-")[0] for name in stages)}
         arms = [arm for arm in ARMS if arm["name"] in wanted]
         config = [f"corpus={options.text}", "heldout=0", f"arms={json.dumps(arms)}"]
-        output_of(
-            sys.executable,
-            "-m",
-            "snakemake",
-            "shards",
-            "-s",
-            HERE.parent / "Snakefile",
-            "--cores",
-            "all",
-            "--config",
-            *config,
-        )
+        config.append("exports=[{format: blend, arms: [bpe32k]}]")  # for Megatron
+        run_workflow("shards", "--cores", "all", "--config", *config)
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: options.cores])
         print(f"{options.text.name}: {characters:,} characters, cores: {options.cores}")
         for stage in stages:
             measure, peers = STAGES[stage]
             ours = measure(options.text)
             print(f"{stage:<22} {'zhtok':<23} {shown(stage, ours):>17}", flush=True)
-            for package, function in (peer for peer in peers if peer[0] not in options.skip):
-                theirs = peer_seconds(package, function, options.text, RESULTS)
+            for package, function in (
+                peer for peer in peers if not is_skipped(peer[0], options.skip)
+            ):
+                name, *more = function.split()
+                theirs = peer_seconds(package, "peers.py", name, options.text, RESULTS, *more)
                 print(f"{'':<22} {package:<23} {shown(stage, theirs):>17} {theirs / ours:7.1f}x")
 
 

@@ -1,11 +1,14 @@
 """Shared by both sides of a comparison. It needs only the standard library."""
 
+import random
 import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 SHORT = 20  # characters in a single call
+BATCH, PADDED = 256, 128  # texts in a padded batch, and ids in each of its rows
+SEQUENCE = 2048  # ids in a packed sequence
 _CALLS = 20_000
 
 
@@ -20,6 +23,10 @@ def read_documents(path: Path) -> list[str]:
         if path.is_dir()
         else read_lines(path)
     )
+
+
+def in_batches(texts: list[str]) -> list[list[str]]:
+    return [texts[start : start + BATCH] for start in range(0, len(texts), BATCH)]
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -54,3 +61,14 @@ def seconds_a_call(encode: Callable[[str], object], texts: list[str], again: boo
             encode(part)
 
     return seconds(work) / (len(parts) / 5)
+
+
+def seconds_an_item(item: Callable[[int], object], count: int) -> float:
+    """Of a data set that is read in random order."""
+    order = random.Random(0).choices(range(count), k=_CALLS)
+
+    def work() -> None:
+        for index in order:
+            item(index)
+
+    return seconds(work) / _CALLS

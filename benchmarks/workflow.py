@@ -8,7 +8,6 @@ import contextlib
 import json
 import os
 import random
-import re
 import shlex
 import shutil
 import subprocess
@@ -22,6 +21,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from running import peak_megabytes
 from timing import read_lines
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -52,11 +52,7 @@ class Bench:
         self.time(label, snakemake, *target.split(), *options, **environment)
 
     def show_memory(self) -> None:
-        peaks: dict[str, int] = {}
-        for path in Path("zhtok-work/logs").glob("*/*.log"):
-            for peak in re.findall(r"peak of (\d+) MB", path.read_text("utf-8")):
-                peaks[path.parent.name] = max(peaks.get(path.parent.name, 0), int(peak))
-        print("  peak MB:", ", ".join(f"{rule} {peak:.0f}" for rule, peak in sorted(peaks.items())))
+        print("  peak MB:", ", ".join(f"{rule} {peak}" for rule, peak in peak_megabytes().items()))
 
 
 def five(bench: Bench) -> None:

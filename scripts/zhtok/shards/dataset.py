@@ -19,13 +19,14 @@ from zhtok.text.arrays import Array
 _OPEN_SHARDS = 64  # each holds a file descriptor
 
 
-def _open(folder: Path, listing: Path, listed_at: int, name: str) -> tuple[Array, Array]:
+def _open(folder: Path, listing: Path, listed_at: int, name: str) -> tuple[Array, memoryview]:
     if not listing.exists() or listing.stat().st_mtime_ns != listed_at:
         raise InputError(f"{folder} has changed since it was opened. Open it again.")
-    return read_shard(folder / name)
+    ids, bounds = read_shard(folder / name)
+    return ids, bounds.data  # whose items are Python's integers, which are quicker one by one
 
 
-def _ends_before(bounds: Array, place: int) -> int:
+def _ends_before(bounds: memoryview, place: int) -> int:
     """In a packed shard, document n's end token stands at bounds[n + 1] + n."""
     return bisect_left(range(len(bounds) - 1), place, key=lambda n: bounds[n + 1] + n)
 
@@ -54,6 +55,7 @@ class Shards:
         self.tokens = sum(shard["tokens"] for shard in shards)
         self._names = [shard["name"] for shard in shards]
         self._firsts = list(accumulate((shard["documents"] for shard in shards), initial=0))
+        self._indexes = range(self._firsts[-1])
         self._packed_firsts = list(
             accumulate((s["tokens"] + s["documents"] for s in shards), initial=0)
         )
@@ -66,7 +68,7 @@ class Shards:
         return self._firsts[-1]
 
     def __getitem__(self, index: int) -> Array:
-        index = range(len(self))[operator.index(index)]
+        index = self._indexes[operator.index(index)]
         number = bisect_right(self._firsts, index) - 1
         ids, bounds = self._shard(self._names[number])
         within = index - self._firsts[number]
@@ -82,7 +84,7 @@ class Shards:
             first, last = _ends_before(bounds, start - origin), _ends_before(bounds, end - origin)
             skipped = start - origin - first
             own = ids[skipped : end - origin - last].astype(np.int64)
-            parts.append(np.insert(own, bounds[first + 1 : last + 1] - skipped, end_id))
+            parts.append(np.insert(own, np.asarray(bounds[first + 1 : last + 1]) - skipped, end_id))
             start = end
         return np.concatenate(parts)
 
