@@ -23,7 +23,7 @@ from zhtok.jobs.job import Job
 from zhtok.jobs.lists import items_in
 from zhtok.shards import megatron
 from zhtok.text.arrays import Texts
-from zhtok.words.counting import count_words
+from zhtok.words.counting import WordCounter
 
 TEXTS = news(500) + reviews()[:300]
 BPE = {"name": "bpe", "kind": "bpe", "size": 3000}
@@ -109,10 +109,10 @@ def test_words_beyond_the_size_are_unknown_or_spelled(tmp_path, monkeypatch):
 
 @given(st.lists(st.text("ab\0\U0010ffff", min_size=1, max_size=6), max_size=200))
 def test_counting_words(words):
-    first, counts, _ = count_words(Texts.of(words))
-    assert list(zip([words[index] for index in first], counts, strict=True)) == list(
-        collections.Counter(words).items()
-    )
+    counter = WordCounter().add(Texts.of(words[:9])).add(Texts.of(words[9:]))
+    expected = collections.Counter(words)
+    assert list(zip(counter.words.strings(), counter.counts, strict=True)) == list(expected.items())
+    assert counter.firsts.tolist() == list(map(words.index, expected))
 
 
 def test_a_user_dictionary_travels_with_the_vocabulary(project):

@@ -6,7 +6,7 @@ from zhtok.arms.training import UNIT, TrainingCorpus
 from zhtok.text.arrays import CODE_POINTS, Texts, document_ends
 from zhtok.text.characters import class_of
 from zhtok.unigram.learn import WeightedRuns
-from zhtok.words.counting import count_words, cuts_of
+from zhtok.words.counting import WordCounter
 
 
 def script_of(char: str, alone: str) -> str | None:
@@ -24,17 +24,13 @@ def unigram_runs(
     symbol_of[members.chars] = np.repeat(1 + np.arange(len(symbols)), members.lengths)
     known = list(dict.fromkeys([None, *scripts]))
     script_by_symbol = np.array([0, *map(known.index, scripts)], np.uint8)
-    parts, weights = [], [np.empty(0, np.int64)]
+    runs = WordCounter()
     for draw in corpus.sample(budget):
         texts = draw.texts
         cells = symbol_of.take(texts.chars)
         script = script_by_symbol.take(cells)
         ends = document_ends(texts) | (script == 0)
         ends[:-1] |= script[:-1] != script[1:]
-        runs = Texts(cells, cuts_of(ends))
-        first, counts, _ = count_words(runs)
-        parts.append(runs.select(first))
-        weights.append(counts * corpus.weight_of(draw.piece))
-    runs = Texts.join(parts)
-    first, counts, _ = count_words(runs, np.concatenate(weights))
-    return WeightedRuns(runs.select(first), counts, UNIT, ["", *(each[0] for each in symbols)])
+        own = WordCounter().add_text(Texts(cells, texts.bounds), ends)
+        runs.add(own.words, own.counts * corpus.weight_of(draw.piece))
+    return WeightedRuns(runs.words, runs.counts, UNIT, ["", *(each[0] for each in symbols)])

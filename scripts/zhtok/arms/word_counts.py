@@ -1,7 +1,8 @@
 """The most frequent words of a corpus, in memory that does not grow with it."""
 
 import pickle
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import numpy as np
 from zhtok.arms.training import TrainingCorpus
 from zhtok.corpus.piece_arrays import load_word_counts
 from zhtok.text.arrays import Array, Texts, document_ends, isolate
-from zhtok.words.counting import count_words, cuts_of, keys_of
+from zhtok.words.counting import WordCounter, cuts_of, keys_of
 
 _ENTRIES_IN_MEMORY = 2_000_000
 
@@ -30,46 +31,60 @@ class _Ranked(NamedTuple):
     counts: Array
     ranks: Array  # of first sight
 
-
-def _joined(parts: list[_Ranked]) -> _Ranked:
-    words, counts, ranks = zip(*parts, strict=True)
-    return _Ranked(Texts.join(words), np.concatenate(counts), np.concatenate(ranks))
+    def select(self, chosen: Array) -> "_Ranked":
+        return _Ranked(self.words.select(chosen), self.counts[chosen], self.ranks[chosen])
 
 
-def _best(words: Texts, places: Array, counts: Array, ranks: Array, limit: int) -> _Ranked:
-    """Of the words at `places`, whose counts and ranks these are."""
+def _totals(pieces: Iterable[tuple[Texts, Array]]) -> Iterator[_Ranked]:
+    """Of as many pieces at a time as memory takes."""
+    counter, rank = WordCounter(), 0
+    for words, counts in pieces:
+        if len(counter) >= _ENTRIES_IN_MEMORY:
+            yield _Ranked(counter.words, counter.counts, rank + np.arange(len(counter)))
+            counter, rank = WordCounter(), rank + len(counter)
+        counter.add(words, counts)
+    yield _Ranked(counter.words, counter.counts, rank + np.arange(len(counter)))
+
+
+def _best(parts: list[_Ranked], limit: int) -> _Ranked:
+    """No word may be in two parts."""
+    words, *numbers = zip(*parts, strict=True)
+    counts, ranks = map(np.concatenate, numbers)
     least = np.partition(counts, -limit)[-limit] if limit < len(counts) else 0
     chosen = np.flatnonzero(counts >= least)
     chosen = chosen[np.lexsort((ranks[chosen], -counts[chosen]))[:limit]]
-    return _Ranked(words.select(places[chosen]), counts[chosen], ranks[chosen])
+    return _Ranked(Texts.join(words), counts, ranks).select(chosen)
 
 
-def _best_of_part(path: Path, limit: int) -> _Ranked:
-    spilled = []
+def _spill(totals: _Ranked, parts: int, folder: Path) -> None:
+    part_of = keys_of(totals.words.chars, totals.words.bounds) % parts
+    order, sizes = np.argsort(part_of, kind="stable"), np.bincount(part_of, minlength=parts)
+    for part, chosen in enumerate(np.split(order, np.cumsum(sizes)[:-1])):
+        with (folder / str(part)).open("ab") as file:
+            pickle.dump(totals.select(chosen), file, 5)
+
+
+def _total_of_part(path: Path) -> _Ranked:
+    counter, ranks = WordCounter(), []
     with path.open("rb") as file:
         while file.peek(1):
-            spilled.append(pickle.load(file))
-    words, counts, ranks = _joined(spilled)
-    first, totals, _ = count_words(words, counts)
-    return _best(words, first, totals, ranks[first], limit)
+            words, counts, own_ranks = pickle.load(file)
+            counter.add(words, counts)
+            ranks.append(own_ranks)
+    return _Ranked(counter.words, counter.counts, np.concatenate(ranks)[counter.firsts])
 
 
 def most_frequent_words(corpus: TrainingCorpus, limit: int, is_alone: Array | None) -> list[str]:
-    """Ties go to the word seen first. Words are spilled to disk in parts, by key."""
+    """Ties go to the word seen first. Words that memory cannot hold go to disk in parts, by key."""
+    totals = _totals(_piece_counts(corpus, is_alone))
+    first, second = next(totals), next(totals, None)
+    if second is None:
+        return _best([first], limit).words.strings()
     entries = sum(len(load_word_counts(corpus.words, piece)[1]) for piece in corpus.pieces)
-    parts = entries // _ENTRIES_IN_MEMORY + 1
     with corpus.job.scratch_folder() as folder:
-        rank = 0
-        for words, counts in _piece_counts(corpus, is_alone):
-            part_of = keys_of(words.chars, words.bounds) % parts
-            for part in range(parts):
-                chosen = np.flatnonzero(part_of == part)
-                spilled = words.select(chosen) if parts > 1 else words
-                with Path(folder, str(part)).open("ab") as file:
-                    pickle.dump(_Ranked(spilled, counts[chosen], rank + chosen), file, 5)
-            rank += len(words)
+        for each in chain([first, second], totals):
+            _spill(each, entries // _ENTRIES_IN_MEMORY + 1, Path(folder))
         best: list[_Ranked] = []
         for path in Path(folder).iterdir():
-            words, counts, ranks = _joined([*best, _best_of_part(path, limit)])
-            best = [_best(words, np.arange(len(words)), counts, ranks, limit)]
+            best = [_best([*best, _total_of_part(path)], limit)]
     return best[0].words.strings()

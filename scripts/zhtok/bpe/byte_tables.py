@@ -17,7 +17,7 @@ from zhtok.bpe import apply
 from zhtok.bpe.merge_table import MergeTable, merge_table
 from zhtok.collector import collector_paused
 from zhtok.text.arrays import CODE_POINTS, Array, Texts, bounds_of
-from zhtok.words.counting import count_words
+from zhtok.words.counting import WordCounter
 
 NO_TOKEN = 2**32 - 1
 # `token` is the id plus one, so that a row of zeros is a character that is no token. The others
@@ -166,7 +166,6 @@ def byte_tables(spellings: list[bytes], merges: Array, takes_whole_pieces: bool)
     found = unreachable_ids(spellings, by_byte, table) if takes_whole_pieces else []
     unreachable = {spellings[id].decode(errors="surrogateescape"): id for id in found}
     texts = Texts.of(list(unreachable))
-    _, _, index = count_words(texts, np.ones(len(texts), np.int64))
     whole_ids = np.array(list(unreachable.values()), np.uint32)
     return ByteTables(
         table,
@@ -175,7 +174,7 @@ def byte_tables(spellings: list[bytes], merges: Array, takes_whole_pieces: bool)
         characters,
         loses_start,
         loses_end,
-        index,
+        WordCounter().add(texts).table,
         texts.chars,
         texts.bounds,
         whole_ids,

@@ -9,8 +9,7 @@ from zhtok.corpus.array_file import narrowed, save_arrays
 from zhtok.corpus.piece_arrays import load_texts
 from zhtok.corpus.pieces import Piece
 from zhtok.jobs.job import Job, log
-from zhtok.text.arrays import Texts
-from zhtok.words.counting import count_words, cuts_of
+from zhtok.words.counting import WordCounter
 from zhtok.words.segmenter import Segmenter
 from zhtok.words.user_dict import UserWords
 
@@ -19,14 +18,13 @@ def _segment_piece(segmenter: Segmenter, piece: Piece, file: Path) -> None:
     log.info("segmenting %s", piece["name"])
     train, heldout = (load_texts(piece, split) for split in SPLITS)
     word_ends = segmenter.word_ends(train)
-    words = Texts(train.chars, cuts_of(word_ends))
-    first, counts, _ = count_words(words)
+    counter = WordCounter().add_text(train, word_ends)
     save_arrays(
         file,
         train_ends=np.packbits(word_ends),
         heldout_ends=np.packbits(segmenter.word_ends(heldout)),
-        words=words.select(first),
-        counts=narrowed(counts),
+        words=counter.words,
+        counts=narrowed(counter.counts),
     )
 
 

@@ -50,7 +50,7 @@ def encoder(vocabulary: Vocabulary) -> "Encoder":
     from zhtok.words.segmenter import shared_segmenter
 
     known = Texts.of(vocabulary.tokens)
-    _, _, table = counting.count_words(known, np.ones(len(known), np.int64))
+    table = counting.WordCounter().add(known).table
     spelling = (
         symbol_table(vocabulary.tokens) if vocabulary.model["fallback"] else np.empty(0, np.uint32)
     )
