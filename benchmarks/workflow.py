@@ -121,6 +121,18 @@ def commands(bench: Bench) -> None:
         bench.time(f"zhtok {line}", "sh", "-c", f"{zhtok} {line}")
 
 
+def byte_level(bench: Bench) -> None:
+    base = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    arms = {
+        "byte32k": ["arms=byte32k", "exports=[blend, parquet, tfrecord]"],
+        "8,000 more entries": [f"arms=[{{kind: extend, source: {base}, add: 8000}}]", "shards=[]"],
+    }
+    for label, config in arms.items():
+        bench.run(label, "shards", f"corpus={bench.corpus}", *config)
+        for path in sorted(Path("zhtok-work/benchmarks").glob("*/*.tsv")):
+            print(f"  {path.parent.name + ' ' + path.stem:<46}{pd.read_table(path)['s'][0]:8.2f} s")
+
+
 def formats(bench: Bench) -> None:
     def nested(table: pd.DataFrame, path: Path) -> None:
         chats = table.assign(text=[[{"role": "user", "content": text}] for text in table["text"]])
@@ -165,7 +177,19 @@ def tenfold(bench: Bench) -> None:
 
 SCENARIOS: dict[str, Callable[[Bench], None]] = {
     each.__name__: each
-    for each in (five, graph, plain, default, cold, demo, rerun, commands, formats, tenfold)
+    for each in (
+        five,
+        graph,
+        plain,
+        default,
+        cold,
+        demo,
+        rerun,
+        commands,
+        byte_level,
+        formats,
+        tenfold,
+    )
 }
 
 

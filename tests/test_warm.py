@@ -13,11 +13,10 @@ from support import ROOT
 from zhtok.jobs import warm_client
 
 OWNER = """
-import os, sys
+import sys
 from pathlib import Path
 from zhtok.jobs import warm
-warm.start(Path(sys.argv[1]))
-print(os.environ.get(warm.ADDRESS, ""), flush=True)
+print(warm.start(Path(sys.argv[1])).get(warm.ADDRESS, ""), flush=True)
 sys.stdin.read()
 """
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}

@@ -17,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from threading import Event, Thread
 
@@ -36,8 +37,12 @@ MALLOC = ":".join(
 )
 
 
-def start(scripts: Path) -> None:
-    """It ends when this process does. If there can be no socket, jobs start by themselves."""
+@cache  # a Snakefile that is used as a module may be read several times
+def start(scripts: Path) -> dict[str, str]:
+    """It ends when this process does. Returns what jobs need in their environment to use it.
+
+    If there can be no socket, they start by themselves.
+    """
     folder = tempfile.TemporaryDirectory()  # which other users cannot enter
     atexit.register(folder.cleanup)
     with suppress(OSError), socket.socket(socket.AF_UNIX) as listener:
@@ -55,7 +60,8 @@ def start(scripts: Path) -> None:
             env=os.environ | {"GLIBC_TUNABLES": MALLOC, "OPENBLAS_NUM_THREADS": "1"},
         )
         atexit.register(server.kill)
-        os.environ[ADDRESS] = address
+        return {ADDRESS: address}
+    return {}
 
 
 def _load(scripts: Path) -> None:

@@ -54,6 +54,11 @@ class Project:
         self._workflow, self._raw_config = workflow, raw_config
         self.root = Path(str(workflow.current_basedir))
         self.is_submitter = workflow.is_main_process  # and not a job on a cluster's node
+        # This is before the executor is known, so that the libraries load while the graph is built.
+        may_fork = not (
+            workflow.output_settings.dryrun or workflow.deployment_settings.deployment_method
+        )
+        self._forking = warm.start(self.root / "scripts") if self.is_submitter and may_fork else {}
         is_module = Path(workflow.basedir).resolve() != self.root.resolve()
         if is_module and os.path.exists(
             "zhtok.yaml"
@@ -100,8 +105,7 @@ class Project:
                 raise InputError(f"another run is at work in {Path.cwd()}.")
             if self._workflow.local_exec:  # the limit's last timer would delay the exit by a second
                 self._workflow.scheduling_settings.max_jobs_per_timespan = None
-                if not self._workflow.deployment_settings.deployment_method:
-                    warm.start(self.root / "scripts")
+                os.environ.update(self._forking)
             os.environ["ZHTOK_RUN"] = run = os.urandom(8).hex()
             write_json(_SENT_CONFIG, [run, self._raw_config])
             remove(layout.FAILURES)
