@@ -59,11 +59,11 @@ def test_a_job_ends_with_its_client(owner, tmp_path):
 
 def test_a_jobs_workers_end_with_it(owner, tmp_path):
     program = """
-from zhtok.jobs.job import processes
+from zhtok.jobs.processes import Processes
 def work():
     os.write(1, b"%d\\n" % os.getpid())
     signal.pause()
-pool = processes(2)
+pool = Processes(2)
 pool.submit(work), pool.submit(work).result()
 """
     with job(owner, tmp_path, program) as client:

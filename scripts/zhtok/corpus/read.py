@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,8 @@ from zhtok.corpus.formats.checks import check_most_is_kept
 from zhtok.corpus.formats.parse import Block, parse
 from zhtok.corpus.piece_arrays import describe, hash_documents, load_file_counts, write_piece
 from zhtok.corpus.pieces import Piece
-from zhtok.jobs.job import Job, log, processes
+from zhtok.jobs.job import Job, log
+from zhtok.jobs.processes import Processes
 from zhtok.text.arrays import Texts
 from zhtok.text.characters import normalized
 
@@ -33,9 +35,7 @@ def _make_piece(heldout: float, normalize: str | None, unparsed: _Unparsed) -> P
         records += parsed.columns[0]
         counts.append(parsed.counts(block.file))
         rejected += [(block.file.name, *fault) for fault in parsed.faults]
-    texts = Texts.of(
-        normalized([text for text in records if text and not text.isspace()], normalize)
-    )
+    texts = Texts.of(normalized([*filterfalse(str.isspace, filter(None, records))], normalize))
     hashes = hash_documents(texts)
     is_heldout = (hashes[:, 0] < np.uint64(heldout * 2**64)) | unparsed.source.eval_only
     splits = {
@@ -64,7 +64,7 @@ def read_batch(
                     yield _Unparsed(file, blocks, source)
 
     # Parsing holds the GIL.
-    for _ in job.map(partial(_make_piece, heldout, normalize), new_pieces(), processes):
+    for _ in job.map(partial(_make_piece, heldout, normalize), new_pieces(), Processes):
         pass
     pieces = [describe(*piece) for piece in found]
     if groups[0].source.skip_bad:

@@ -1,16 +1,13 @@
 """What a stage has while it runs as a job: the store, its results, threads and progress."""
 
 import logging
-import multiprocessing
-import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Thread
 from typing import Any, TypeVar
 
 from zhtok import layout
@@ -109,21 +106,6 @@ class Job:
             for value in values:
                 bar.update()
                 yield value
-
-
-def _end_with_parent() -> None:
-    """A worker that outlived its job would keep its lock, and later runs would wait for it."""
-
-    def wait() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    Thread(target=wait, daemon=True).start()
-
-
-def processes(workers: int) -> Executor:
-    return ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _end_with_parent)
 
 
 def _in_order(
