@@ -1,6 +1,7 @@
 from pathlib import Path
 
-from zhtok.clicklogs.summary import list_records, list_rejected, write_accounts
+from zhtok.clicklogs.manifest import list_records, list_rejected
+from zhtok.clicklogs.summary import write_accounts
 from zhtok.config.records import Records
 from zhtok.files import read_json
 from zhtok.jobs.entry import run

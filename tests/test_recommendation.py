@@ -5,7 +5,7 @@ import pytest
 
 from zhtok.config.evaluation import Evaluation
 from zhtok.lm.agreement import agreement, cheap_scores
-from zhtok.lm.compare import over_seeds
+from zhtok.lm.statistics import over_seeds
 from zhtok.metrics.compare import differences_of, rows_of
 from zhtok.metrics.findings import Comparison, Measured, Models, Row
 from zhtok.metrics.scores import Score, interval

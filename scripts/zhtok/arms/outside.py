@@ -12,6 +12,7 @@ import tokenizers
 from zhtok.arms.encoder import Decoder, Encoder, LinesDecoder
 from zhtok.arms.vocabulary import Vocabulary
 from zhtok.bpe.byte_names import bytes_of, readable
+from zhtok.collector import collector_paused
 from zhtok.text.arrays import Array, Texts, Tokens, batches, bounds_of, joined
 
 _BATCH = 1 << 18
@@ -29,6 +30,7 @@ class OutsideEncoder(Encoder):
         self._definition = vocabulary.model["definition"]
 
     @cached_property
+    @collector_paused()
     def _library(self) -> tokenizers.Tokenizer:
         """Text that spells a special token stays text."""
         model = self._definition["model"]

@@ -7,15 +7,10 @@ from typing import Any, NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from zhtok import layout
-from zhtok.clicklogs.vocabulary import IdHeader
-from zhtok.config import to_json
 from zhtok.config.records import Records
-from zhtok.files import write_json
-from zhtok.jobs import ledger
 from zhtok.jobs.job import Job
 from zhtok.report.style import new_figure, save
-from zhtok.tables import write_csv, write_rejected
+from zhtok.tables import write_csv
 
 _LEFT_OUT_SHOWN = 25
 _COLOURS = {"field": "#0072b2", "left_out": "#999999", "label": "#009e73", "lines": "#d55e00"}
@@ -82,7 +77,7 @@ def _plot(account: list[Line]) -> Figure:
     rare = [float(line.rare_share) for line in shown if line.rare_share != ""]
     panels = figure.subplots(1, 2 + bool(rare), sharey=True)
     _bars(panels[0], "Share of rows", [line.share for line in shown], colours, "{:.2%}")
-    _bars(panels[1], "Values a row", counts, colours, "{:.2f}")
+    _bars(panels[1], "Values per row", counts, colours, "{:.2f}")
     if rare:
         _bars(panels[2], "Share of values that are rare", rare, colours, "{:.2%}")
     names = [forms[line.item].format(line.name[:30]) for line in shown]
@@ -112,29 +107,3 @@ def write_accounts(
     rows = ([source, *line] for source in sources for line in of_source(source))
     write_csv(job.result(by_source), ["source", *Line._fields], rows)
     save(_plot(account), "records", job.result)
-
-
-def list_rejected(path: Path, parts: list[dict[str, Any]]) -> None:
-    write_rejected(path, ([part["source"], *row] for part in parts for row in part["rejected"]))
-
-
-def list_records(
-    job: Job,
-    schema: Records,
-    shards: list[dict[str, Any]],
-    inputs: dict[str, Any],
-    vocabulary: IdHeader | None,
-    path: Path,
-) -> None:
-    """Shards that are not on the list are deleted, as is a vocabulary that none was made with."""
-    outdated = [page for page in ledger.pages() if page.startswith("convert_records.")]
-    outdated += [] if vocabulary else ["number_ids.all"]
-    kept = (str(layout.RECORDS / shard["name"]) for shard in shards)
-    ledger.settle("records", kept, absorbed=outdated)
-    listed = [
-        {key: shard[key] for key in ("name", "source", "sha256")}
-        | {"records": shard["lines"].get("kept", 0)}
-        for shard in sorted(shards, key=lambda shard: Path(shard["name"]).name)
-    ]
-    manifest = {"format": 1, "schema": to_json(schema), "vocabulary": vocabulary, "inputs": inputs}
-    write_json(job.result(path), manifest | {"shards": listed})
