@@ -12,7 +12,6 @@ import tokenizers
 from zhtok.arms.encoder import Decoder, Encoder, LinesDecoder
 from zhtok.arms.vocabulary import Vocabulary
 from zhtok.bpe.byte_names import bytes_of, readable
-from zhtok.collector import collector_paused
 from zhtok.text.arrays import Array, Texts, Tokens, batches, bounds_of, joined
 
 _BATCH = 1 << 18
@@ -30,13 +29,13 @@ class OutsideEncoder(Encoder):
         self._definition = vocabulary.model["definition"]
 
     @cached_property
-    @collector_paused()
     def _library(self) -> tokenizers.Tokenizer:
         """Text that spells a special token stays text."""
         model = self._definition["model"]
         if model["type"] == "Unigram":  # it would find them among its pieces
-            special, listed = self.vocabulary.special_ids, enumerate(model["vocab"])
-            pieces = [("\uffff\0" * (id in special) + name, score) for id, (name, score) in listed]
+            pieces = list(model["vocab"])
+            for id in (id for id in self.vocabulary.special_ids if id < len(pieces)):
+                pieces[id] = "\uffff\0" + pieces[id][0], pieces[id][1]
             model = model | {"vocab": pieces}
         library = tokenizers.Tokenizer.from_str(json.dumps(self._definition | {"model": model}))
         library.encode_special_tokens = True
