@@ -99,17 +99,17 @@ class OutsideSplit:
             "pre_tokenizer": splitter,
         }
         self.library = tokenizers.Tokenizer.from_str(json.dumps(definition | steps))
-        self._normalize = self.library.normalizer.normalize_str if normalizer else str
+        self.normalize = self.library.normalizer.normalize_str if normalizer else str
         self._pre_tokenize, self.mark = self.library.pre_tokenizer.pre_tokenize_str, mark
         self._is_precompiled = "Precompiled" in json.dumps(normalizer)
         accented = "e\u0301 \xe9"
-        self._combines = self._is_precompiled or self._normalize(accented) != accented
+        self._combines = self._is_precompiled or self.normalize(accented) != accented
         self.rows, self._used = np.zeros(CODE_POINTS + _FURTHER_ROWS, _ROW), 0
         self._filling = Lock()
 
     def _rows_of(self, char: str) -> list[tuple[int, int]]:
         """Symbols and flags. The letters around the character show where words part."""
-        normal, rows = self._normalize(char), []
+        normal, rows = self.normalize(char), []
         words = [word for word, _ in self._pre_tokenize(f"a{normal}a")]
         for word in words:
             for place, symbol in enumerate(map(ord, word)):

@@ -1,6 +1,6 @@
 """Other people's WordPiece and unigram models on our kernels, wherever those give their ids."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -23,6 +23,7 @@ _BY_CHARACTER = {
     "BertNormalizer", "Lowercase", "NFC", "NFD", "NFKC", "NFKD", "Precompiled", "StripAccents",
 }  # fmt: skip
 _BATCH = 1 << 15
+_LONGEST_NORMALIZED = 1 << 19  # at once, since the library takes a hundred bytes per character
 
 
 def _split_of(definition: Json) -> tuple[Json, int] | None:
@@ -67,11 +68,14 @@ def _unigram_ids(held: Held, text: str) -> list[int]:
 
 
 class OutsideWordEncoder(OutsideEncoder):
-    """A document with a character that the split cannot answer for is left to `tokenizers`."""
+    """`tokenizers` normalises a document with a character that the split cannot answer for."""
 
     def __init__(self, vocabulary: Vocabulary, splitter: Json, mark: int) -> None:
         super().__init__(vocabulary)
         self._split = OutsideSplit(self._definition, splitter, mark)
+        self._split_of_normal = OutsideSplit(
+            self._definition | {"normalizer": None}, splitter, mark
+        )
 
     @cached_property
     def _model(self) -> WordPiece | Unigram:
@@ -107,22 +111,33 @@ class OutsideWordEncoder(OutsideEncoder):
 
         return decode
 
-    def _on_kernels(self, texts: Texts) -> tuple[Array, Array, Array, Array]:
+    def _on_kernels(self, split: OutsideSplit, texts: Texts) -> tuple[Array, Array, Array, Array]:
         """Ids, their bounds by document, their cuts among the symbols, and the symbols' origins."""
-        words = self._split.words(texts)
+        words = split.words(texts)
         ids, bounds, cuts = self._model.cut(words.texts)
         return ids, bounds[words.bounds], cuts, words.origins
 
-    def _quick_ids(self, texts: Texts) -> tuple[Array, Array]:
-        parts = (self._on_kernels(texts.between(*each)) for each in batches(texts.bounds, _BATCH))
+    def _quick_ids(self, split: OutsideSplit, texts: Texts) -> tuple[Array, Array]:
+        parts = (
+            self._on_kernels(split, texts.between(*each)) for each in batches(texts.bounds, _BATCH)
+        )
         return joined((ids.copy(), bounds) for ids, bounds, _, _ in parts)
 
     def _quick_tokens(self, texts: Texts) -> Tokens:
-        ids, bounds, cuts, origins = self._on_kernels(texts)
+        ids, bounds, cuts, origins = self._on_kernels(self._split, texts)
         return Tokens(ids, bounds, origins[cuts[:-1]], origins[cuts[1:] - 1] + 1)
 
+    def _ids_once_normalized(self, texts: Texts) -> tuple[Array, Array]:
+        """This spares loading the model into the library, which can take a second."""
+        if texts.lengths.max() > _LONGEST_NORMALIZED:
+            return super().ids(texts)
+        normal = Texts.of(list(map(self._split.normalize, texts.strings())))
+        self._split_of_normal.doubtful(normal)  # none is, but this fills its table
+        return self._quick_ids(self._split_of_normal, normal)
+
     def ids(self, texts: Texts, word_ends: Array | None = None) -> tuple[Array, Array]:
-        return shared_ids(texts, self._split.doubtful(texts), self._quick_ids, super().ids)
+        quick = partial(self._quick_ids, self._split)
+        return shared_ids(texts, self._split.doubtful(texts), quick, self._ids_once_normalized)
 
     def tokens(self, texts: Texts) -> Tokens:
         return shared_tokens(texts, self._split.doubtful(texts), self._quick_tokens, super().tokens)
