@@ -163,7 +163,7 @@ class Verdict:
         if models := results.ranking_models:
             seen = f"saw up to {results.ranking_characters:,} characters"
             sentences = [f"{lead}, on small models that {seen}."]
-            sentences += ["One seed shows no spread over seeds."] * (models.seeds == 1)
+            sentences += ["With one seed, the spread over seeds is unknown."] * (models.seeds == 1)
         else:
             sentences = [f"{lead}, on the n-gram score. {_STUDY}"]
             sentences.append(
