@@ -21,7 +21,7 @@ _TITLES = {
     "bits_per_char": "Bits/char, n-gram",
     "model_bits_per_char": "Bits/char, model",
     "accuracy": "Task accuracy",
-    COST: "Training FLOP/char",
+    COST: "Training FLOPs/char",
     "embedding_share": "Embeddings' share",
 }
 _SHARES = ("lost_char_rate", "accuracy", "embedding_share")

@@ -57,8 +57,8 @@ def _show_recommendation(ranked: list[dict[str, str]]) -> None:
 def _remark_on_blend(arm: str) -> None:
     path = layout.EXPORTS / arm / "blend/export.json"
     if path.exists() and (names := read_json(path)["left_out"]):
-        reason = "each has too few tokens for one sample of the export's `sequence_length`"
-        say(f"zhtok: {arm}'s blend leaves out {', '.join(names)}: {reason}.")
+        short = "what is too short for one sample of `sequence_length` tokens"
+        say(f"zhtok: {arm}'s blend leaves out {short}: {', '.join(names)}")
 
 
 def _remark_on_vocabulary(arm: str) -> None:
