@@ -183,6 +183,8 @@ def test_misuse_is_named(compared):
     assert load(compared, "char").decode(map(int, "56")) == load(compared, "char").decode([5, 6])
     with pytest.raises(TypeError, match="one flat sequence"):
         load(compared, "char").decode([[5, 6]])
+    with pytest.raises(TypeError, match="not iterable"):
+        load(compared, "char").decode(np.int64(5))
     with pytest.raises(TypeError, match="encode_batch"):
         load(compared, "char").encode(["你好"])
     with pytest.raises(TypeError, match="list of strings"):

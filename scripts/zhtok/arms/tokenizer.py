@@ -201,7 +201,7 @@ class Tokenizer:
 
     def decode(self, ids: Iterable[int] | Array, keep_special: bool = False) -> str:
         """The text, without padding, start and end tokens unless `keep_special` is set."""
-        listed = ids if type(ids) is list else ids.tolist() if hasattr(ids, "tolist") else [*ids]
+        listed = ids if type(ids) is list else [*(ids.tolist() if hasattr(ids, "tolist") else ids)]
         try:
             return self._decoders[keep_special](listed)
         except (LookupError, OverflowError, TypeError):
