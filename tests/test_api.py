@@ -183,7 +183,7 @@ def test_misuse_is_named(compared):
     assert load(compared, "char").decode(map(int, "56")) == load(compared, "char").decode([5, 6])
     with pytest.raises(TypeError, match="one flat sequence"):
         load(compared, "char").decode([[5, 6]])
-    with pytest.raises(TypeError, match="not iterable"):
+    with pytest.raises(TypeError, match="iterable, not int"):
         load(compared, "char").decode(np.int64(5))
     with pytest.raises(TypeError, match="encode_batch"):
         load(compared, "char").encode(["你好"])

@@ -58,7 +58,7 @@ def test_files_that_a_forgotten_setting_would_pass_over_keep_their_shards(projec
 
 
 def test_ctrl_c_ends_a_run_with_one_line_and_the_next_goes_on(project):
-    project.write("data/a.txt", lines(news(9000) * 8))
+    project.write("data/a.txt", lines(texts := news(9000) * 8))
     project.config |= {"arms": ["char"], "piece_bytes": 20_000}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     with subprocess.Popen(
@@ -75,7 +75,7 @@ def test_ctrl_c_ends_a_run_with_one_line_and_the_next_goes_on(project):
         output = run.communicate(timeout=120)[0]
     assert run.returncode and "zhtok: interrupted" in output and "Traceback" not in output, output
     project.config["piece_bytes"] = 1 << 24
-    assert project.build().table("corpus")[0]["records"] == "72000"
+    assert project.build().table("corpus")[0]["kept"] == str(len(texts))
 
 
 def test_frozen_ids_are_not_replaced_unasked(done):
