@@ -178,6 +178,17 @@ def tokenizers_word_ids(text: str, results: Path) -> float:
     return _first_pass(results, lambda tok: [(tok.encode(line).ids, cut(line)) for line in lines])
 
 
+def tokenizers_offsets(text: str, results: Path) -> float:
+    """Version 1.0 has none."""
+    lines = read_lines(text)
+    return _first_pass(results, lambda tok: [tok.encode(line).offsets for line in lines])
+
+
+def tokenizers_pieces(text: str, results: Path) -> float:
+    lines = read_lines(text)
+    return _first_pass(results, lambda tok: list(map(tok.tokenize, lines)))
+
+
 def sentencepiece_train(text: str, results: Path) -> float:
     from sentencepiece import SentencePieceTrainer
 

@@ -145,9 +145,12 @@ def _command(name: str) -> Callable[[Path], float]:
     return measure
 
 
-def word_ids(text: Path) -> float:
-    tokenizer, lines = zhtok.load(RESULTS / "vocab/bpe32k"), read_lines(text)
-    return seconds(lambda: list(map(tokenizer.word_ids, lines)))
+def _by_document(method: str) -> Callable[[Path], float]:
+    def measure(text: Path) -> float:
+        lines = read_lines(text)
+        return _first_pass("bpe32k", lambda tokenizer: list(map(getattr(tokenizer, method), lines)))
+
+    return measure
 
 
 def subchar(text: Path) -> float:
@@ -202,7 +205,12 @@ STAGES: dict[str, Stage] = {
     **_beside_tokenizers("bpe32k"),
     "bpe32k-command-encode": (_command("encode"), [(TOKENIZERS_1, "tokenizers_command encode")]),
     "bpe32k-command-decode": (_command("decode"), [(TOKENIZERS_1, "tokenizers_command decode")]),
-    "bpe32k-word-ids": (word_ids, [(f"{TOKENIZERS_1},{RJIEBA}", "tokenizers_word_ids")]),
+    "bpe32k-word-ids": (
+        _by_document("word_ids"),
+        [(f"{TOKENIZERS_1},{RJIEBA}", "tokenizers_word_ids")],
+    ),
+    "bpe32k-offsets": (_by_document("offsets"), [(TOKENIZERS_0, "tokenizers_offsets")]),
+    "bpe32k-pieces": (_by_document("pieces"), [(TOKENIZERS_1, "tokenizers_pieces")]),
     "bpe32k-padded": (padded, [(f"{TOKENIZERS_1},numpy", "tokenizers_padded")]),
     "bpe32k-document-item": (_shards(None), [(MEGATRON, "megatron_document")]),
     "bpe32k-sequence-item": (_shards(SEQUENCE), [(MEGATRON, "megatron_sequence")]),
