@@ -16,7 +16,7 @@ import zhtok
 from byte_peers import SIZE
 from running import TOKENIZERS_1, is_skipped, peer_seconds, run_workflow
 from stages import pieces_of
-from timing import read_documents, seconds, seconds_a_call
+from timing import read_documents, seconds, seconds_a_call, seconds_when_fresh
 from zhtok.arms.kinds import bytebpe
 
 ENCODERS = [
@@ -38,11 +38,7 @@ _PATIENCE = 240  # seconds for a peer
 
 
 def encode(texts: list[str]) -> float:
-    fresh = [zhtok.load(QWEN) for _ in range(5)]
-    for tokenizer in fresh:
-        tokenizer.encode_flat(["warm", "up"])
-    turns = iter(fresh)
-    return seconds(lambda: next(turns).encode_flat(texts))
+    return seconds_when_fresh(lambda: zhtok.load(QWEN), lambda fresh: fresh.encode_flat(texts))
 
 
 def call(texts: list[str]) -> float:

@@ -19,6 +19,7 @@ from timing import (
     seconds_a_call,
     seconds_an_item,
     seconds_piped,
+    seconds_when_fresh,
 )
 
 
@@ -58,11 +59,7 @@ def _library(results: Path, arm: str = "bpe32k") -> Any:
 
 
 def _first_pass(results: Path, work: Callable[[Any], object], arm: str = "bpe32k") -> float:
-    """Each run has a new tokenizer, because one that has seen the text answers from its cache."""
-    fresh = iter(tokenizers := [_library(results, arm) for _ in range(5)])
-    for tokenizer in tokenizers:
-        tokenizer.encode_batch(["warm", "up"])
-    return seconds(lambda: work(next(fresh)))
+    return seconds_when_fresh(lambda: _library(results, arm), work)
 
 
 def tokenizers_encode(text: str, results: Path, arm: str = "bpe32k") -> float:

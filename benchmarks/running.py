@@ -4,20 +4,21 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 HERE = Path(__file__).resolve().parent
 TOKENIZERS_1, TENSORFLOW = "tokenizers==1.0.1", "tensorflow-cpu==2.22.1"
 
 
-def output_of(*command: object, timeout: float | None = None) -> str:
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=timeout)
+def output_of(*command: object, **options: Any) -> str:
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
     if done.returncode:
         sys.exit(done.stderr)
     return done.stdout
 
 
-def run_workflow(*arguments: object, checkout: Path = HERE.parent) -> None:
-    output_of(sys.executable, "-m", "snakemake", "-s", checkout / "Snakefile", *arguments)
+def run_workflow(*arguments: object) -> None:
+    output_of(sys.executable, "-m", "snakemake", "-s", HERE.parent / "Snakefile", *arguments)
 
 
 def peer_seconds(

@@ -24,6 +24,7 @@ from timing import (
     seconds_a_call,
     seconds_an_item,
     seconds_piped,
+    seconds_when_fresh,
 )
 from zhtok.arms.codes import numbered
 from zhtok.arms.kinds import bpe, unigram
@@ -73,12 +74,7 @@ def train(text: Path) -> float:
 
 
 def _first_pass(arm: str, work: Callable[[Tokenizer], object]) -> float:
-    """As for the peers, each run has a new tokenizer that has seen two words."""
-    fresh = [zhtok.load(RESULTS / "vocab" / arm) for _ in range(5)]
-    for tokenizer in fresh:
-        tokenizer.encode_batch(["warm", "up"])
-    turns = iter(fresh)
-    return seconds(lambda: work(next(turns)))
+    return seconds_when_fresh(lambda: zhtok.load(RESULTS / "vocab" / arm), work)
 
 
 def _api(arm: str, method: str, again: bool = False) -> Callable[[Path], float]:

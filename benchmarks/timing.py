@@ -5,6 +5,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 SHORT = 20  # characters in a single call
 BATCH, PADDED = 256, 128  # texts in a padded batch, and ids in each of its rows
@@ -38,6 +39,14 @@ def seconds(work: Callable[[], object]) -> float:
         times.append(time.perf_counter() - start)
         del result  # freeing it is not counted
     return min(times)
+
+
+def seconds_when_fresh(load: Callable[[], Any], work: Callable[[Any], object]) -> float:
+    """Each run has a new tokenizer, because one that has seen the text answers from its cache."""
+    fresh = iter(tokenizers := [load() for _ in range(5)])
+    for tokenizer in tokenizers:
+        tokenizer.encode_batch(["warm", "up"])
+    return seconds(lambda: work(next(fresh)))
 
 
 def seconds_piped(command: list[str | Path], source: str | Path, name: str) -> float:

@@ -21,10 +21,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from running import peak_megabytes
+from running import HERE, output_of, peak_megabytes
 from timing import read_lines
 
-ROOT = Path(__file__).resolve().parents[1]
 FIVE_ARMS = "arms=char,bpe8k,bpe32k,word50k,wordfb"
 
 
@@ -35,11 +34,7 @@ class Bench:
 
     def time(self, label: str, *command: object, **environment: str) -> None:
         start = time.perf_counter()
-        done = subprocess.run(
-            list(map(str, command)), capture_output=True, text=True, env=os.environ | environment
-        )
-        if done.returncode:
-            sys.exit(done.stderr)
+        output_of(*command, env=os.environ | environment)
         print(f"{label:<48}{time.perf_counter() - start:8.2f} s", flush=True)
 
     def run(
@@ -69,7 +64,7 @@ def graph(bench: Bench) -> None:
 
 def plain(bench: Bench) -> None:
     Path("all.txt").write_bytes(b"".join(path.read_bytes() for path in bench.files))
-    bench.time("five arms by plain.py", sys.executable, ROOT / "benchmarks/plain.py", "all.txt")
+    bench.time("five arms by plain.py", sys.executable, HERE / "plain.py", "all.txt")
 
 
 def default(bench: Bench) -> None:
@@ -200,7 +195,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=SCENARIOS, default=list(SCENARIOS))
     parser.add_argument("--beside", type=Path, nargs="*", default=[], help="checkouts with a .venv")
     options = parser.parse_args()
-    checkouts = [ROOT, *map(Path.resolve, options.beside)]
+    checkouts = [HERE.parent, *map(Path.resolve, options.beside)]
     for name in options.only:
         for checkout in checkouts:
             print(f"{name}, with {checkout}")

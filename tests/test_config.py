@@ -139,7 +139,10 @@ def test_bad_input_is_one_message_on_the_terminal(project):
 @pytest.mark.parametrize(
     ("config", "message"),
     [
-        ({"exports": {"format": "parquet", "window": 8, "arms": ["charfold"]}}, r"no \[CLS\]"),
+        (
+            {"exports": {"format": "parquet", "window": 8, "arms": ["charfold"]}},
+            r"charfold has no \[CLS\]",
+        ),
         ({"labelled": {"path": "labels.csv", "label_field": "class"}}, "no field 'class'"),
         ({"exports": {"format": "blend", "arms": ["charfold"]}}, "charfold has no .* end token"),
         ({"exports": {"format": "gguf", "arms": ["bpe8k"]}}, "bpe8k is not plain byte-level"),

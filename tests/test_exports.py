@@ -22,6 +22,7 @@ import zhtok
 from example_proto import read_examples
 from support import Project, example, mixed_texts, news, trained
 from zhtok.errors import InputError
+from zhtok.files import write_stream
 from zhtok.shards.megatron import read_shard, write_shard
 from zhtok.shards.tfrecord import examples
 from zhtok.text.arrays import bounds_of
@@ -174,7 +175,8 @@ def test_packed_sequences(byte_level, length):
 
 def test_packing_10_000_shards_with_few_file_handles(byte_level, tmp_path):
     (tmp_path / "train").mkdir()
-    write_shard(tmp_path / "one", [(np.array([7, 8]), np.array([0, 2]))], np.dtype("<u2"))
+    batch = np.array([7, 8]), np.array([0, 2])
+    write_shard(tmp_path / "one", [batch], np.dtype("<u2"), write_stream)
     shards = [
         {"name": f"{n:05}", "split": "train", "tokens": 2, "documents": 1} for n in range(10_000)
     ]

@@ -8,7 +8,7 @@ import numpy as np
 from zhtok.arms.kinds import kind_module
 from zhtok.arms.vocabulary import UNKNOWN, Vocabulary
 from zhtok.collector import collector_paused
-from zhtok.text.arrays import CODE_POINTS, Array, Texts, Tokens, batches, joined
+from zhtok.text.arrays import CODE_POINTS, Array, Texts, Tokens, joined
 
 Cut = Callable[[Texts, Array], Tokens]
 Decoder = Callable[[list[int]], str]
@@ -55,15 +55,11 @@ class Encoder:
     def ids(self, texts: Texts, word_ends: Array | None = None) -> tuple[Array, Array]:
         """All ids, and their bounds by document. Word ends that are known save segmenting."""
 
-        def of_batch(first: int, last: int) -> tuple[Array, Array]:
-            part = texts.between(first, last)
-            if word_ends is None:
-                tokens = self.tokens(part)
-            else:
-                tokens = self._cut(part, word_ends[texts.bounds[first] : texts.bounds[last]])
+        def of_batch(part: Texts, ends: Array | None) -> tuple[Array, Array]:
+            tokens = self.tokens(part) if ends is None else self._cut(part, ends)
             return tokens.ids.copy(), tokens.bounds  # lets go of the kernel's larger array
 
-        return joined(of_batch(*batch) for batch in batches(texts.bounds, _BATCH))
+        return joined(of_batch(*batch) for batch in texts.in_batches(_BATCH, word_ends))
 
     @property
     def stand_ins(self) -> list[int]:

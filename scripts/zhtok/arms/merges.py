@@ -6,7 +6,7 @@ import numpy as np
 
 from zhtok.arms.training import TrainingCorpus
 from zhtok.corpus.piece_arrays import load_word_ends
-from zhtok.text.arrays import CODE_POINTS, Array, Texts, batches
+from zhtok.text.arrays import CODE_POINTS, Array, Texts
 from zhtok.text.characters import HAN_RANGES
 from zhtok.words.segmenter import shared_segmenter
 
@@ -36,11 +36,10 @@ def weighted_batches(
         texts, word_ends = draw.texts, None
         if corpus.words:
             word_ends = draw.of_characters(load_word_ends(corpus.words, draw.piece, "train"))
-        for first, last in batches(texts.bounds, _BATCH):
-            part = normalize(original := texts.between(first, last))
+        for original, words in texts.in_batches(_BATCH, word_ends):
+            part = normalize(original)
             ends = ends_of(part)
-            if word_ends is not None:
-                words = word_ends[texts.bounds[first] : texts.bounds[last]]
+            if words is not None:
                 if part is not original:
                     words = shared_segmenter(corpus.user_words or ()).word_ends(part)
                 counts = is_han[part.chars] | (not only_han)

@@ -1,6 +1,5 @@
 """Encoding pieces into shards. A shard that is already right is left untouched."""
 
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from threading import Lock
@@ -15,17 +14,8 @@ from zhtok.files import read_json
 from zhtok.jobs.job import Job
 from zhtok.shards import megatron
 from zhtok.shards.listing import LISTING, Shard
-from zhtok.text.arrays import Array, Texts, batches
 
 _BATCH = 1 << 18  # characters whose ids are written while they are still in the CPU's cache
-
-
-def _in_batches(
-    encoder: Encoder, texts: Texts, word_ends: Array | None
-) -> Iterator[tuple[Array, Array]]:
-    for first, last in batches(texts.bounds, _BATCH):
-        own = slice(texts.bounds[first], texts.bounds[last])
-        yield encoder.ids(texts.between(first, last), None if word_ends is None else word_ends[own])
 
 
 def encode_pieces(job: Job, vocabulary: Path, pieces: list[Piece], words: Words) -> list[Shard]:
@@ -46,7 +36,8 @@ def encode_pieces(job: Job, vocabulary: Path, pieces: list[Piece], words: Words)
             with loading:
                 encoder = start_writing()
             word_ends = load_word_ends(words, piece, split) if words else None
-            encoded = _in_batches(encoder, load_texts(piece, split), word_ends)
+            batches = load_texts(piece, split).in_batches(_BATCH, word_ends)
+            encoded = (encoder.ids(*batch) for batch in batches)
             return megatron.write_shard(prefix, encoded, megatron.id_type(arm["size"]), job.stream)
 
         paths = megatron.pair(prefix)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from zhtok.errors import InputError
-from zhtok.files import replacing, write_stream
+from zhtok.files import replacing
 from zhtok.text.arrays import Array, bounds_of
 
 _HEADER = struct.Struct("<9sQBQQ")  # magic, version, type code, sequences, documents + 1
@@ -49,7 +49,7 @@ def write_shard(
     prefix: Path,
     batches: Iterable[tuple[Array, Array]],
     dtype: np.dtype[np.integer],
-    write: Callable[[Path, Iterable[memoryview]], object] = write_stream,
+    write: Callable[[Path, Iterable[memoryview]], object],
 ) -> int:
     """From batches of ids with their bounds by document. Returns the number of ids."""
     lengths = []

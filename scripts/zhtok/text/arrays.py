@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Marks = TypeVar("Marks", Array, Array | None)
 
 CODE_POINTS = 0x110000
 
@@ -93,6 +94,12 @@ class Texts:
     def between(self, first: int, last: int) -> "Texts":
         bounds = self.bounds[first : last + 1]
         return Texts(self.chars[bounds[0] : bounds[-1]], bounds - bounds[0])
+
+    def in_batches(self, size: int, marks: Marks) -> Iterator[tuple["Texts", Marks]]:
+        """About `size` characters at a time, with their part of `marks`, which is by character."""
+        for first, last in batches(self.bounds, size):
+            own = slice(self.bounds[first], self.bounds[last])
+            yield self.between(first, last), marks if marks is None else marks[own]
 
     def excerpts(self, starts: Array, lengths: Array) -> "Texts":
         return Texts(self.chars[positions_in(starts, lengths)], bounds_of(lengths))

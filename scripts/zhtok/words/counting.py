@@ -173,9 +173,8 @@ class WordCounter:
         return self
 
     def add_text(self, texts: Texts, word_ends: Array) -> Self:
-        for first, last in batches(texts.bounds, _BATCH):
-            own = slice(texts.bounds[first], texts.bounds[last])
-            self.add(Texts(texts.chars[own], cuts_of(word_ends[own])))
+        for part, ends in texts.in_batches(_BATCH, word_ends):
+            self.add(Texts(part.chars, cuts_of(ends)))
         return self
 
 
